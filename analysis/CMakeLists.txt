@@ -1,0 +1,6 @@
+clocksmith_library(analysis
+  SOURCES arms.cpp intervals.cpp metrics.cpp plot.cpp report.cpp results.cpp scorecard.cpp summary.cpp
+          table.cpp
+  PUBLIC clocksmith::datasets
+  PRIVATE Boost::headers HighFive::HighFive pantor::inja ${plplot_LINK_LIBRARIES})
+target_include_directories(clocksmith_analysis SYSTEM PRIVATE ${plplot_INCLUDEDIR})

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clocksmith {
+
+/// A mean with its 95% interval.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+/// A score for each seed and test image: [seed][image].
+using Outcomes = std::vector<std::vector<double>>;
+
+// Both intervals cover the draw of the test images and, where there are several, of the seeds. The variances
+// are added, with Welch and Satterthwaite's degrees of freedom.
+
+/// For outcomes of 0 or 1. With one seed it is Wilson's interval.
+Estimate estimate_accuracy(const Outcomes& right);
+
+/// For `a` minus `b`, paired by seed and image, with outcomes of 0 or 1.
+Estimate estimate_difference(const Outcomes& a, const Outcomes& b);
+
+/// "41.0 [34.4, 47.9]", in percent. With `sign`, positive values have a plus.
+std::string percent_text(const Estimate& estimate, bool sign = false);
+
+}  // namespace clocksmith

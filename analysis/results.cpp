@@ -1,0 +1,111 @@
+#include "analysis/results.hpp"
+
+#include <map>
+
+#include "analysis/metrics.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "datasets/hdf5.hpp"
+
+namespace clocksmith {
+namespace {
+
+constexpr int format = 1;
+
+template <class Item, class Get>
+auto column(const std::vector<Item>& items, Get get) {
+  std::vector<std::decay_t<std::invoke_result_t<Get, const Item&>>> values;
+  values.reserve(items.size());
+  for (const Item& item : items) values.push_back(std::invoke(get, item));
+  return values;
+}
+
+std::string text_attribute(const HighFive::Group& group, const std::string& name) {
+  return group.getAttribute(name).read<std::string>();
+}
+
+void write_test(HighFive::Group group, const TestResults& test) {
+  group.createAttribute("name", test.name);
+  group.createAttribute("settings", json_text(test.settings));
+  write_array(group, "id", test.ids);
+  write_array(group, "truth", column(test.truths, &Answer::code));
+  std::vector<std::int16_t> answers;
+  std::vector<float> confidences;
+  std::map<std::string, std::vector<double>> metrics;
+  for (std::size_t cell = 0; cell < test.predictions.size(); ++cell) {
+    for (const Prediction& prediction : test.predictions[cell]) {
+      answers.push_back(prediction.answer.code());
+      confidences.push_back(prediction.confidence);
+    }
+    const Json measured = to_json(measure(answers_of(test.predictions[cell]), test.truths));
+    for (const auto& item : measured.items()) {
+      if (item.value().is_number()) metrics[item.key()].push_back(item.value().get<double>());
+    }
+  }
+  write_array(group, "answer", answers, {test.ids.size()});
+  write_array(group, "confidence", confidences, {test.ids.size()});
+  HighFive::Group metrics_group = group.createGroup("metrics");
+  for (const auto& [name, values] : metrics) write_array(metrics_group, name, values);
+}
+
+TestResults read_test(const HighFive::Group& group, std::size_t cells) {
+  TestResults test{text_attribute(group, "name"), Json::parse(text_attribute(group, "settings")),
+                   read_array<std::string>(group, "id")};
+  for (const std::int16_t code : read_array<std::int16_t>(group, "truth")) test.truths.push_back(Answer::from_code(code));
+  const auto answers = read_array<std::int16_t>(group, "answer");
+  const auto confidences = read_array<float>(group, "confidence");
+  test.predictions.resize(cells);
+  for (std::size_t i = 0; i < cells * test.truths.size(); ++i) {
+    test.predictions[i / test.truths.size()].push_back({Answer::from_code(answers.at(i)), confidences.at(i)});
+  }
+  return test;
+}
+
+}  // namespace
+
+void write_results(const fs::path& path, const Results& results) {
+  AtomicFile output(path);
+  write_hdf5(output.draft(), 0, [&](HighFive::Group& root) {
+    root.createAttribute("format", format);
+    root.createAttribute("name", results.name);
+    root.createAttribute("settings", json_text(results.settings));
+    root.createAttribute("versions", json_text(results.versions));
+    HighFive::Group cells = root.createGroup("cells");
+    write_array(cells, "source", column(results.cells, &Cell::source));
+    write_array(cells, "scale", column(results.cells, &Cell::scale));
+    write_array(cells, "objective", column(results.cells, &Cell::objective));
+    write_array(cells, "seed", column(results.cells, &Cell::seed));
+    write_array(cells, "settings", column(results.cells, [](const Cell& cell) { return json_text(cell.settings); }));
+    for (std::size_t i = 0; i < results.tests.size(); ++i) write_test(root.createGroup(strf("tests/{}", i)), results.tests[i]);
+  });
+  output.publish();
+}
+
+Results read_results(const fs::path& path) {
+  if (!fs::is_regular_file(path)) {
+    throw InputError(strf("{} does not exist. Give the folder that `clocksmith study` wrote.", path.string()));
+  }
+  Results results;
+  read_hdf5(path, [&](const HighFive::Group& root) {
+    if (const int found = root.getAttribute("format").read<int>(); found > format) {
+      throw InputError(strf("{} has format {}, but this clocksmith reads up to format {}. Upgrade clocksmith.", path.string(), found, format));
+    }
+    results = {text_attribute(root, "name"), Json::parse(text_attribute(root, "settings")), Json::parse(text_attribute(root, "versions"))};
+    const HighFive::Group cells = root.getGroup("cells");
+    const auto sources = read_array<std::string>(cells, "source");
+    const auto scales = read_array<std::int64_t>(cells, "scale");
+    const auto objectives = read_array<std::string>(cells, "objective");
+    const auto seeds = read_array<std::int64_t>(cells, "seed");
+    const auto settings = read_array<std::string>(cells, "settings");
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      results.cells.push_back({sources[i], scales.at(i), objectives.at(i), seeds.at(i), Json::parse(settings.at(i))});
+    }
+    const HighFive::Group tests = root.getGroup("tests");
+    for (std::size_t i = 0; i < tests.getNumberObjects(); ++i) {
+      results.tests.push_back(read_test(tests.getGroup(std::to_string(i)), sources.size()));
+    }
+  });
+  return results;
+}
+
+}  // namespace clocksmith

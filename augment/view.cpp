@@ -1,0 +1,60 @@
+#include "augment/view.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/imgproc.hpp>
+
+namespace clocksmith {
+namespace {
+
+int rounded(double value) { return static_cast<int>(std::lround(value)); }
+
+}  // namespace
+
+Field view_field(std::optional<Framing>& view) {
+  return {"view", "box crops to the clock where the data has a box; whole never crops",
+          [&view](const Json& given) { view = static_cast<Framing>(choice_index(given, framing_names)); },
+          [&view] { return view ? Json(framing_names[static_cast<std::size_t>(*view)]) : Json(); }};
+}
+
+Homography Crop::view_from_image() const {
+  const double x = static_cast<double>(target.width) / source.width;
+  const double y = static_cast<double>(target.height) / source.height;
+  return Homography::scaling(x, y, {target.x - source.x * x, target.y - source.y * y});
+}
+
+Crop plan_crop(cv::Size image, const std::optional<Box>& box, View view) {
+  const cv::Rect all({}, image);
+  if (view.framing == Framing::box && box) {
+    // Stretching the box to a square undoes most of the foreshortening of a clock seen from the side.
+    constexpr double margin = 0.08;
+    const cv::Point first(cvFloor(box->x - box->width * margin), cvFloor(box->y - box->height * margin));
+    const cv::Point last(cvCeil(box->x + box->width * (1 + margin)), cvCeil(box->y + box->height * (1 + margin)));
+    if (const cv::Rect source = cv::Rect(first, last) & all; !source.empty()) {
+      return {source, {0, 0, view.size, view.size}};
+    }
+  }
+  const double scale = static_cast<double>(view.size) / std::max(image.width, image.height);
+  const cv::Size fitted(std::max(1, rounded(image.width * scale)), std::max(1, rounded(image.height * scale)));
+  return {all, {{(view.size - fitted.width) / 2, (view.size - fitted.height) / 2}, fitted}};
+}
+
+cv::Mat cut_view(const cv::Mat& image, const Crop& crop, int size) {
+  const cv::Mat part = image(crop.source);
+  const cv::Size target = crop.target.size();
+  // Area averaging is quick only by whole factors. So interpolate to the nearest whole multiple of the
+  // target, which changes the scale too little to alias, and average from there.
+  const auto multiple = [](int from, int to) { return to * std::max(1, rounded(1.0 * from / to + 0.2)); };
+  cv::Mat view;
+  cv::resize(part, view, {multiple(part.cols, target.width), multiple(part.rows, target.height)}, 0, 0,
+             cv::INTER_LINEAR);
+  if (view.size() != target) cv::resize(view, view, target, 0, 0, cv::INTER_AREA);
+  if (target != cv::Size(size, size)) {
+    cv::copyMakeBorder(view, view, crop.target.y, size - crop.target.br().y, crop.target.x,
+                       size - crop.target.br().x, cv::BORDER_REPLICATE);
+  }
+  return view;
+}
+
+}  // namespace clocksmith

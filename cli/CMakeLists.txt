@@ -1,0 +1,15 @@
+clocksmith_library(cli
+  SOURCES command_line.cpp generate.cpp import.cpp inspect.cpp preview.cpp report.cpp score.cpp
+  PUBLIC clocksmith::analysis TBB::tbb
+  PRIVATE Boost::program_options)
+
+add_executable(clocksmith main.cpp)
+target_link_libraries(clocksmith PRIVATE clocksmith::cli ${CMAKE_DL_LIBS})
+clocksmith_precompile(clocksmith OFF)
+
+if(CLOCKSMITH_WITH_TORCH)
+  clocksmith_library(torch_commands TORCH
+    SOURCES eval.cpp pairs.cpp read.cpp study.cpp train.cpp
+    PRIVATE clocksmith::cli clocksmith::experiments)
+  add_dependencies(clocksmith clocksmith_torch_commands)
+endif()

@@ -1,0 +1,69 @@
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "datasets/answers_file.hpp"
+#include "datasets/pairs_file.hpp"
+#include "datasets/splits.hpp"
+#include "train/model_folder.hpp"
+#include "train/negatives.hpp"
+#include "train/predict.hpp"
+
+namespace clocksmith {
+
+void pairs_command(CommandLine& line) {
+  DataRequest request;
+  ComputeRequest compute;
+  PairRules rules;
+  std::string out;
+  std::string model_path;
+  std::string answers_path;
+  std::string manifest;
+  line.require(text_field("data", request.data, "the images; their train split if they have splits"))
+      .require(text_field("out", out, "the JSON Lines file"))
+      .accept({text_field("model", model_path, "the SFT model whose errors are used"),
+               text_field("predictions", answers_path, "or an outside model's answers"),
+               text_field("manifest", manifest, "the export that those answers are to"),
+               seed_field("seed", request.seed, "keys random negatives, and the clocks of render:")})
+      .accept(fields_of(rules))
+      .accept_data(request)
+      .accept(fields_of(compute))
+      .parse();
+  if (!model_path.empty() && !answers_path.empty()) line.refuse("--model and --predictions exclude each other. Keep one.");
+  if (needs_own_answers(rules.kind) && model_path.empty() && answers_path.empty()) {
+    line.refuse(strf("{} negatives use a model's own errors. Give --model or --predictions, or use --negatives pure-swap.",
+                     negatives_names[static_cast<std::size_t>(rules.kind)]));
+  }
+  if (model_path.empty()) request.need = Need::answers;
+  const DatasetPtr whole = open_whole(request);
+  const DatasetPtr data = part_of(whole, request, "train");
+
+  std::vector<std::optional<Answer>> own(data->size(), Answer());
+  if (!answers_path.empty()) own = AnswersFile(answers_path, manifest, request.columns).match(*data, *whole);
+  if (!model_path.empty()) {
+    const Model model = load_model(model_path);
+    std::ranges::copy(answers_of(predict(*model.reader, data, model.view, choose_compute(compute))), own.begin());
+  }
+
+  const RandomStream random = RandomStream(static_cast<std::uint64_t>(request.seed)).fork("negatives");
+  std::vector<Pair> pairs;
+  for (std::size_t i = 0; i < data->size(); ++i) {
+    const auto& answer = own[i];
+    if (!answer) continue;
+    const Record record = data->record(i);
+    const Candidates candidates = make_candidates(record.label.truth, *answer, rules, random.fork(record.id));
+    if (const auto slot = choose_rejected(candidates, rules)) {
+      pairs.push_back({record.id, record.label.truth, candidates.answers[*slot], *slot == Candidates::own});
+    }
+  }
+  const auto unanswered = static_cast<std::size_t>(std::ranges::count(own, std::optional<Answer>()));
+  if (pairs.empty()) {
+    throw InputError(strf("no image gave a pair; {} of {} have no answer. Check --split, or choose other negatives.", unanswered, data->size()));
+  }
+  if (unanswered > 0) log_warning(strf("{} images have no answer in {}, and so no pair.", unanswered, answers_path));
+  write_pairs(out, pairs);
+  print(strf("{}: {} pairs, {} of them the model's own errors; {} dropped.\n", out, pairs.size(),
+             std::ranges::count_if(pairs, &Pair::own_error), data->size() - unanswered - pairs.size()));
+}
+
+}  // namespace clocksmith

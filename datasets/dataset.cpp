@@ -1,0 +1,86 @@
+#include "datasets/dataset.hpp"
+
+#include <atomic>
+#include <numeric>
+
+#include <tbb/parallel_for.h>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "datasets/image.hpp"
+
+namespace clocksmith {
+
+std::string Record::tag(std::string_view name) const {
+  for (const auto& [key, value] : tags) {
+    if (key.size() == name.size() && lower(key) == lower(name)) return value;
+  }
+  return {};
+}
+
+cv::Mat Dataset::view_of(std::size_t index, std::string_view bytes, View view) const {
+  try {
+    return decode_view(bytes, label(index).box, view);
+  } catch (const BadImage& error) {
+    throw InputError(strf("{}: the image {} {}, or pass --skip-bad to leave it out.", origin_.name,
+                          quote(record(index).id), error.what()));
+  }
+}
+
+void Dataset::read_views(Indices indices, View view, const ViewSink& sink) const {
+  read_images(indices, [&](std::size_t position, std::string_view bytes) {
+    sink(position, view_of(indices[position], bytes, view));
+  });
+}
+
+std::vector<std::uint64_t> Dataset::checksums(Indices indices) const {
+  std::vector<std::uint64_t> sums(indices.size());
+  read_images(indices, [&](std::size_t position, std::string_view bytes) { sums[position] = hash64(bytes); });
+  return sums;
+}
+
+void Dataset::count_tags(const TagSink& sink) const {
+  for (std::size_t i = 0; i < size(); ++i) {
+    for (const auto& [name, value] : record(i).tags) sink(name, value, 1);
+  }
+}
+
+double estimate_bytes(const Dataset& data) {
+  std::vector<std::size_t> probes(std::min<std::size_t>(data.size(), 128));
+  for (std::size_t i = 0; i < probes.size(); ++i) probes[i] = i * data.size() / probes.size();
+  std::atomic<std::size_t> bytes = 0;
+  data.read_images(probes, [&](std::size_t /*position*/, std::string_view image) { bytes += image.size(); });
+  return static_cast<double>(bytes) / static_cast<double>(probes.size()) * static_cast<double>(data.size());
+}
+
+std::vector<std::size_t> index_range(std::size_t first, std::size_t count) {
+  std::vector<std::size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
+
+void for_each_block(std::size_t count, std::size_t block, const std::function<void(Indices)>& visit) {
+  for (std::size_t first = 0; first < count; first += block) {
+    visit(index_range(first, std::min(block, count - first)));
+  }
+}
+
+void parallel_each(std::size_t count, const std::function<void(std::size_t)>& work) {
+  tbb::parallel_for(std::size_t{0}, count, work);
+}
+
+std::string digest(const Dataset& data) {
+  Digest sum;
+  for_each_block(data.size(), 1U << 16U, [&](Indices indices) {
+    const auto checksums = data.checksums(indices);
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+      const Label label = data.label(indices[i]);
+      sum.add_value(checksums[i]).add_value(label.truth.code()).add_value(label.truth.meridiem());
+      sum.add_value(label.box.value_or(Box{}));
+    }
+  });
+  return sum.text();
+}
+
+}  // namespace clocksmith

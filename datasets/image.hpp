@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "augment/view.hpp"
+#include "datasets/image_format.hpp"
+
+namespace clocksmith {
+
+inline constexpr std::uint64_t most_image_bytes = 256'000'000;
+inline constexpr std::int64_t most_image_pixels = 256'000'000;
+
+// Images are recognised by content, and decoded as a viewer shows them: upright, over white, in 8-bit RGB.
+
+cv::Mat decode_image(std::string_view bytes);
+
+/// Decodes no more of a JPEG than the view needs.
+cv::Mat decode_view(std::string_view bytes, const std::optional<Box>& box, View view);
+
+/// Checks that an image is of a known kind, within the limits and not cut short. It decodes only where the
+/// two ends of the file leave doubt.
+void check_image(std::string_view bytes);
+
+cv::Size upright_size(std::string_view bytes);
+
+/// `image` is RGB or grey.
+std::string encode_png(const cv::Mat& image);
+
+}  // namespace clocksmith

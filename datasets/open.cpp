@@ -1,0 +1,62 @@
+#include "datasets/open.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "datasets/hub.hpp"
+#include "datasets/real/label_text.hpp"
+#include "datasets/real/photo_set.hpp"
+#include "datasets/renderer.hpp"
+#include "datasets/store.hpp"
+#include "datasets/subset.hpp"
+
+namespace clocksmith {
+
+DatasetPtr open_whole(const DataRequest& request) {
+  if (is_render_request(request)) {
+    RenderSettings settings{.seed = request.seed};
+    if (!request.split.empty()) settings.split = split_name(request.split);
+    return rendered_set(request.data, Renderer(load_preset(request.data.substr(7)), settings),
+                        static_cast<std::size_t>(request.count > 0 ? request.count : default_render_count));
+  }
+  const bool from_hub = request.data.starts_with("hf:");
+  const fs::path path = from_hub ? hub_dataset(request.data.substr(3)) : fs::path(request.data);
+  if (!fs::exists(path)) {
+    throw InputError(strf("the data {} does not exist. Give a folder, a label file, render:PRESET or hf:OWNER/NAME.", quote(request.data)));
+  }
+  if (const auto settings = folder_settings(path, store_kind)) return open_store(path, *settings);
+  // In the hub's cache, CACHE/datasets--NAME/snapshots/REVISION holds links into CACHE/datasets--NAME/blobs.
+  const fs::path above = fs::canonical(path).parent_path();
+  const bool in_cache = above.filename() == "snapshots" && above.parent_path().filename().string().starts_with("datasets--");
+  return photo_set(list_photos(path, in_cache ? above.parent_path() : fs::path(), request), request);
+}
+
+std::vector<std::string> split_names(const Dataset& data) {
+  std::vector<std::string> names;
+  const std::size_t varying = is_rendered(data) ? 1 : data.size();
+  for (std::size_t i = 0; i < varying; ++i) {
+    std::string name = data.split(i);
+    if (!name.empty() && std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
+  }
+  return names;
+}
+
+DatasetPtr named_split(const DatasetPtr& data, const std::string& split) {
+  const std::vector<std::string> names = split_names(*data);
+  const std::string wanted = split_name(split);
+  if (std::ranges::count(names, wanted) == 0) {
+    throw InputError(strf("{} has no split {}. Pass --split with {}.", data->origin().name, quote(split), alternatives(names)));
+  }
+  return names.size() == 1 ? data : filter(data, [&](std::size_t i) { return data->split(i) == wanted; });
+}
+
+DatasetPtr first_of(DatasetPtr data, std::int64_t count) {
+  const auto wanted = static_cast<std::size_t>(count);
+  if (wanted > data->size()) {
+    throw InputError(strf("the count is {}, but {} has only {} images to use here. Lower it.", count, data->origin().name, data->size()));
+  }
+  return wanted == 0 || wanted == data->size() ? data : slice(std::move(data), 0, wanted);
+}
+
+}  // namespace clocksmith

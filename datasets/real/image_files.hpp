@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/files.hpp"
+#include "datasets/dataset.hpp"
+
+namespace clocksmith {
+
+/// Where one photo's bytes are: a file of its own, or a row of a Parquet file.
+struct ImagePlace {
+  std::string file;
+  std::optional<std::int64_t> row;
+};
+
+/// Fetches photos. Parquet rows are streamed in file order, with only a few in memory at a time.
+class ImageFiles {
+ public:
+  ImageFiles();
+  ImageFiles(const ImageFiles&) = delete;
+  ImageFiles& operator=(const ImageFiles&) = delete;
+  ~ImageFiles();
+
+  void read(std::span<const ImagePlace* const> places, const ImageSink& sink) const;
+
+ private:
+  // Kept between calls, so that reading block after block does not start each time from the top.
+  mutable std::mutex mutex_;
+  mutable std::unique_ptr<class ParquetImages> parked_;
+};
+
+/// Reads the image column of one Parquet file. It is quickest when the rows rise.
+class ParquetImages {
+ public:
+  ParquetImages() = default;
+  ParquetImages(const ParquetImages&) = delete;
+  ParquetImages& operator=(const ParquetImages&) = delete;
+  virtual ~ParquetImages() = default;
+
+  virtual const std::string& file() const = 0;
+
+  /// Empty where the row has no image.
+  virtual std::string read(std::int64_t row) = 0;
+};
+
+std::unique_ptr<ParquetImages> open_parquet_images(const std::string& file);
+
+}  // namespace clocksmith

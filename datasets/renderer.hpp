@@ -1,0 +1,60 @@
+#pragma once
+
+#include "datasets/dataset.hpp"
+#include "datasets/preset.hpp"
+
+namespace clocksmith {
+
+/// What decides a rendered set, apart from its preset and its length.
+struct RenderSettings {
+  std::int64_t size = 224;  // pixels along each side
+  std::int64_t seed = 0;
+  std::string split = "train";  // keys the random stream, so that splits never share a clock
+};
+
+/// Names a stream of clocks. Presets share streams: an edited preset draws variants of the same clocks.
+std::uint64_t stream_key(std::int64_t seed, std::string_view split);
+
+std::string rendered_id(std::size_t index);
+
+struct Scene {
+  Clock clock;
+  Effects effects;
+};
+
+/// An endless stream of clocks, each a pure function of the preset, the settings and its index.
+class Renderer {
+ public:
+  static constexpr int jpeg_quality = 90;
+
+  Renderer(std::shared_ptr<const Preset> preset, RenderSettings settings);
+
+  const RenderSettings& settings() const { return settings_; }
+
+  ClockTime time(std::size_t index) const;
+  Scene scene(std::size_t index) const;
+  Label label(const Scene& scene) const;
+  Record record(std::size_t index, const Scene& scene) const;
+
+  std::string jpeg(const Scene& scene) const;
+
+  /// Draws straight into a reader's view, in RGB, with no picture of the full size in between.
+  cv::Mat view(const Scene& scene, View view) const;
+
+  /// All that decides the images. `renderer` in it is a hash of probe images and the fonts, which changes
+  /// with any code or library that changes the pixels.
+  Json description() const;
+
+ private:
+  Homography image_from_dial(const Scene& scene) const;
+  cv::Mat paint(const Scene& scene, const Homography& output_from_frame, cv::Size size) const;
+
+  std::shared_ptr<const Preset> preset_;
+  RenderSettings settings_;
+  RandomStream stream_;
+};
+
+/// The first `count` clocks of a stream, drawn when they are asked for.
+DatasetPtr rendered_set(std::string name, Renderer renderer, std::size_t count);
+
+}  // namespace clocksmith

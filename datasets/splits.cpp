@@ -1,0 +1,165 @@
+#include "datasets/splits.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "datasets/duplicates.hpp"
+#include "datasets/real/label_text.hpp"
+#include "datasets/subset.hpp"
+
+namespace clocksmith {
+namespace {
+
+constexpr std::size_t most_held_out = 1000;
+
+// A tenth, and at least one image where that leaves some for training.
+std::size_t held_out_count(std::size_t size) { return size < 2 ? 0 : std::clamp<std::size_t>(size / 10, 1, most_held_out); }
+
+// Rendered clocks are independent, so the last of them are held out, and smaller sets stay prefixes.
+Splits split_rendered(const DatasetPtr& data) {
+  const std::size_t held = data->size() < 3 ? 0 : held_out_count(data->size());
+  const std::size_t train = data->size() - 2 * held;
+  return {slice(data, 0, train), slice(data, train, held), slice(data, train + held, held)};
+}
+
+void join_by_column(const Dataset& data, const std::string& column, Groups& groups) {
+  std::map<std::string, std::size_t> first_with;
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    const std::string value = data.record(i).tag(column.empty() ? "group" : column);
+    if (!value.empty()) groups.join(first_with.try_emplace(value, i).first->second, i);
+  }
+  if (first_with.empty() && !column.empty()) {
+    throw InputError(strf("--group is {}, but {} has no such column. Check the name.", quote(column), data.origin().name));
+  }
+}
+
+using Members = std::vector<std::size_t>;
+
+// Takes whole groups from `pool`, in its order, until about `wanted` images are held. One group always stays.
+Members hold_out(std::vector<Members>& pool, std::size_t wanted) {
+  Members held;
+  const auto take = [&](Members& group) { std::ranges::copy(std::exchange(group, {}), std::back_inserter(held)); };
+  std::size_t left = pool.size();
+  for (Members& group : pool) {
+    if (held.size() >= wanted || left < 2 || held.size() + group.size() > 2 * wanted) continue;
+    take(group);
+    --left;
+  }
+  if (held.empty() && wanted > 0 && left > 1) take(*std::ranges::min_element(pool, {}, &Members::size));
+  std::erase_if(pool, [](const Members& group) { return group.empty(); });
+  std::ranges::sort(held);
+  return held;
+}
+
+Splits split_photos(const DatasetPtr& data, const DataRequest& request, const std::string& train_name) {
+  Groups groups = find_duplicates(*data);
+  join_by_column(*data, request.group, groups);
+  const bool unsplit = split_names(*data).empty();
+
+  Members validation;
+  Members test;
+  std::set<std::size_t> held_groups;
+  for (std::size_t i = 0; i < data->size(); ++i) {
+    const std::string split = data->split(i);
+    if (split == train_name || (split != "validation" && split != "test")) continue;
+    (split == "test" ? test : validation).push_back(i);
+    held_groups.insert(groups.first(i));
+  }
+
+  // Groups are ordered by content, so the splits do not depend on file names or on the order of the rows.
+  const auto checksums = data->checksums(index_range(0, data->size()));
+  const RandomStream random = RandomStream(static_cast<std::uint64_t>(request.split_seed)).fork("splits");
+  std::map<std::size_t, Members> members;
+  std::size_t leaking = 0;
+  std::size_t size = 0;
+  for (std::size_t i = 0; i < data->size(); ++i) {
+    if (!unsplit && data->split(i) != train_name) continue;
+    const bool leaks = held_groups.contains(groups.first(i));
+    if (!leaks) members[groups.first(i)].push_back(i);
+    ++(leaks ? leaking : size);
+  }
+  if (leaking > 0) log_info(strf("Left out {} training photos that repeat a held-out photo or share its group.", leaking));
+  if (size == 0) {
+    throw InputError(strf("every training photo of {} repeats a held-out photo or shares its group. Correct the splits.", request.data));
+  }
+  std::vector<Members> pool;
+  pool.reserve(members.size());
+  for (auto& entry : members) {
+    std::ranges::sort(entry.second, {}, [&](std::size_t i) { return checksums[i]; });
+    pool.push_back(std::move(entry.second));
+  }
+  std::ranges::sort(pool, {}, [&](const Members& group) { return random.fork(checksums[group[0]]).bits(); });
+
+  if (unsplit) test = hold_out(pool, held_out_count(size));
+  if (validation.empty()) validation = hold_out(pool, held_out_count(size));
+  Members train;
+  for (const Members& group : pool) train.insert(train.end(), group.begin(), group.end());
+  std::ranges::sort(train);
+  return {select(data, train), select(data, validation), select(data, test)};
+}
+
+Splits make_splits(const DatasetPtr& data, const DataRequest& request, const std::string& train_name) {
+  const bool unsplit = split_names(*data).empty();
+  if (!unsplit) named_split(data, train_name);
+  return is_rendered(*data) ? split_rendered(data) : split_photos(data, request, train_name);
+}
+
+DatasetPtr made_split(const Splits& splits, const DataRequest& request) {
+  const std::string name = split_name(request.split);
+  const std::map<std::string, DatasetPtr> parts{{"train", splits.train}, {"validation", splits.validation}, {"test", splits.test}};
+  if (!parts.contains(name) || parts.at(name)->size() == 0) {
+    throw InputError(strf("{} has no split {}, and none can be made. Leave out --split.", request.data, quote(request.split)));
+  }
+  return parts.at(name);
+}
+
+}  // namespace
+
+Splits training_splits(const DataRequest& request) {
+  const DatasetPtr data = open_whole(request);
+  const std::string train_name = request.split.empty() ? "train" : split_name(request.split);
+  if (is_render_request(request)) {
+    DataRequest other = request;
+    other.count = most_held_out;
+    other.split = train_name == "validation" ? "train" : "validation";
+    return {data, open_whole(other), slice(data, 0, 0)};
+  }
+  if (train_name != "train" && split_names(*data).empty()) {
+    throw InputError(strf("--split is {}, but {} has no splits of its own, so only train can be trained on. Leave it out.",
+                          quote(request.split), request.data));
+  }
+  Splits splits = make_splits(data, request, train_name);
+  splits.train = first_of(splits.train, request.count);
+  return splits;
+}
+
+DatasetPtr part_of(DatasetPtr whole, const DataRequest& request, const std::string& usual_split) {
+  const std::vector<std::string> names = split_names(*whole);
+  const bool validation_is_made = split_name(request.split) == "validation" &&
+                                  std::ranges::count(names, "validation") == 0 && std::ranges::count(names, "train") > 0;
+  if (!request.split.empty() && (names.empty() || validation_is_made)) {
+    whole = made_split(make_splits(whole, request, "train"), request);
+  } else if (!request.split.empty()) {
+    whole = named_split(whole, request.split);
+  } else if (names.size() > 1 && !usual_split.empty()) {
+    whole = named_split(whole, usual_split);
+  }
+  return first_of(whole, request.count);
+}
+
+DatasetPtr open_data(DataRequest request, const std::string& usual_split) {
+  if (is_render_request(request) && request.split.empty()) request.split = usual_split;
+  return part_of(open_whole(request), request, usual_split);
+}
+
+DatasetPtr without_duplicates_of(const DatasetPtr& train, const DatasetPtr& held_out) {
+  if (is_rendered(*train) || is_rendered(*held_out) || held_out->size() == 0) return train;
+  Groups groups = find_duplicates(*concatenate({held_out, train}));
+  return filter(train, [&](std::size_t i) { return groups.first(held_out->size() + i) >= held_out->size(); });
+}
+
+}  // namespace clocksmith

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "datasets/open.hpp"
+
+namespace clocksmith {
+
+/// Validation and test may be empty.
+struct Splits {
+  DatasetPtr train, validation, test;
+};
+
+/// The splits that training uses. Those that the data lacks are made from `split_seed`, keeping duplicates
+/// and each group together. Training photos that repeat a held-out photo are left out.
+/// The request's split, if it has one, is what is trained on, and its count limits that.
+Splits training_splits(const DataRequest& request);
+
+/// The part of `whole` that the request names. With no split named, that is `usual_split` if the data has
+/// several splits, and otherwise all of it.
+DatasetPtr part_of(DatasetPtr whole, const DataRequest& request, const std::string& usual_split = {});
+
+/// Opens the data and takes that part. For `render:`, the usual split names the stream.
+DatasetPtr open_data(DataRequest request, const std::string& usual_split = {});
+
+/// The photos of `train` that repeat none in `held_out`. Rendered clocks are returned as they are.
+DatasetPtr without_duplicates_of(const DatasetPtr& train, const DatasetPtr& held_out);
+
+}  // namespace clocksmith

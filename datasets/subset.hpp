@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/random.hpp"
+#include "datasets/dataset.hpp"
+
+namespace clocksmith {
+
+/// `count` images from `first` on.
+DatasetPtr slice(DatasetPtr data, std::size_t first, std::size_t count);
+
+/// The images at `indices`, in that order.
+DatasetPtr select(DatasetPtr data, std::vector<std::size_t> indices);
+
+/// `count` images drawn without repeats. A smaller count gives the first of a larger one.
+DatasetPtr sample(DatasetPtr data, std::size_t count, const RandomStream& order);
+
+/// The images that `keep` accepts, by index.
+DatasetPtr filter(const DatasetPtr& data, const std::function<bool(std::size_t)>& keep);
+
+/// The sets one after another.
+DatasetPtr concatenate(std::vector<DatasetPtr> parts);
+
+}  // namespace clocksmith

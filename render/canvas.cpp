@@ -1,0 +1,79 @@
+#include "render/canvas.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include <cairo.h>
+
+namespace clocksmith {
+namespace {
+
+double length(Point p) { return std::sqrt(p.x * p.x + p.y * p.y); }
+
+cairo_t* context_on(Pixels pixels) {
+  cairo_surface_t* surface = cairo_image_surface_create_for_data(pixels.data, CAIRO_FORMAT_RGB24, pixels.width,
+                                                                 pixels.height, pixels.width * 4);
+  cairo_t* context = cairo_create(surface);
+  cairo_surface_destroy(surface);
+  return context;
+}
+
+}  // namespace
+
+Canvas::Canvas(Pixels pixels, const Homography& image_from_dial, Rgb gain)
+    : context_(context_on(pixels), cairo_destroy),
+      image_from_dial_(image_from_dial),
+      gain_(gain),
+      scale_(std::max(length(image_from_dial({0.5, 0}) - image_from_dial({-0.5, 0})),
+                      length(image_from_dial({0, 0.5}) - image_from_dial({0, -0.5})))) {
+  cairo_set_antialias(context_.get(), CAIRO_ANTIALIAS_FAST);
+}
+
+void Canvas::polygon(std::span<const Point> corners, Point offset, double size) {
+  cairo_new_sub_path(context_.get());
+  for (const Point& corner : corners) {
+    const Point p = image_from_dial_(offset + corner * size);
+    cairo_line_to(context_.get(), p.x, p.y);
+  }
+}
+
+void Canvas::disc(double radius) {
+  constexpr std::size_t most = 256;
+  static const auto circle = [] {
+    std::array<Point, most> points;
+    for (std::size_t i = 0; i < most; ++i) points[i] = direction({360.0 * static_cast<double>(i) / most});
+    return points;
+  }();
+  // With n corners, the sides are at most r (π / n)² / 2 from the circle. This keeps that under 0.15 px.
+  std::size_t count = 8;
+  while (count < most && static_cast<double>(count * count) < 33 * radius * scale_) count *= 2;
+  std::array<Point, most> corners;
+  for (std::size_t i = 0; i < count; ++i) corners[i] = circle[i * (most / count)];
+  polygon(std::span(corners).first(count), {}, radius);
+}
+
+void Canvas::bar(Point from, Point to, double width) {
+  const Point along = to - from;
+  const Point right = Point{-along.y, along.x} * (width / 2 / std::max(length(along), 1e-9));
+  polygon(std::array{from - right, to - right, to + right, from + right});
+}
+
+void Canvas::set_colour(Rgb colour, double opacity) {
+  // Cairo keeps blue in the first byte, so exchanging the two gives RGB in memory.
+  cairo_set_source_rgba(context_.get(), colour.b * gain_.b, colour.g * gain_.g, colour.r * gain_.r, opacity);
+}
+
+void Canvas::fill(Rgb colour, double opacity) {
+  set_colour(colour, opacity);
+  cairo_fill(context_.get());
+  if (const cairo_status_t status = cairo_status(context_.get()); status != CAIRO_STATUS_SUCCESS) {
+    throw std::runtime_error(std::string("cannot draw: ") + cairo_status_to_string(status));
+  }
+}
+
+void Canvas::clear(Rgb colour) {
+  set_colour(colour, 1);
+  cairo_paint(context_.get());
+}
+
+}  // namespace clocksmith

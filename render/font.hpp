@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/files.hpp"
+#include "core/geometry.hpp"
+
+namespace clocksmith {
+
+using Polygon = std::vector<Point>;
+
+/// The outline of a piece of text, centred on (0, 0) and scaled so that digits are 1 high.
+struct Outline {
+  std::vector<Polygon> contours;
+  double width = 0;
+};
+
+/// A font's dial numerals as polygons. They are made once, so drawing takes no font locks.
+class Font {
+ public:
+  explicit Font(const fs::path& path);
+
+  /// The numeral for `hour`, 1 to 12, with as few corners as look right at `pixels` high.
+  const Outline& numeral(int hour, bool roman, double pixels) const;
+
+  /// A hash of the font file.
+  std::uint64_t checksum() const { return checksum_; }
+
+ private:
+  static constexpr std::array<double, 6> detail_pixels{6, 12, 24, 64, 160, 500};
+
+  std::array<std::array<Outline, 24>, detail_pixels.size()> numerals_;
+  std::uint64_t checksum_;
+};
+
+}  // namespace clocksmith

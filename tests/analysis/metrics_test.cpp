@@ -1,0 +1,76 @@
+#include "analysis/metrics.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "analysis/intervals.hpp"
+#include "core/random.hpp"
+
+namespace clocksmith {
+namespace {
+
+Answer at(int hour, int minute) { return Answer(ClockTime(hour, minute)); }
+
+}  // namespace
+
+TEST_CASE("02:59 for 03:00 has the minute right and the time wrong") {
+  const Scores scores = judge(at(2, 59), at(3, 0));
+  CHECK(std::array{scores.hour_acc, scores.minute_acc, scores.full_acc} == std::array<double, 3>{0, 1, 0});
+  CHECK(std::array{scores.mae_hour, scores.mae_minute, scores.mae_total} == std::array<double, 3>{1, 1, 1});
+}
+
+TEST_CASE("declining is right only where there is no clock, and otherwise costs chance") {
+  CHECK(judge(Answer::no_clock(), Answer::no_clock()).full_acc == 1);
+  CHECK(judge(Answer::no_clock(), at(3, 0)).mae_total == 180);
+  CHECK(judge(Answer(), Answer::no_clock()).full_acc == 0);
+  CHECK(judge(at(3, 0), Answer::no_clock()).mae_minute == 15);
+}
+
+TEST_CASE("S measures from the swapped truth only where that alone is right") {
+  CHECK(judge_with_swap(at(6, 19), at(3, 30)).mae_total == 1);
+  const Scores hour_only = judge_with_swap(at(6, 50), at(3, 30));
+  CHECK(hour_only.hour_acc == 1);
+  CHECK(hour_only.mae_total == 200);
+}
+
+TEST_CASE("errors are sorted into their kinds") {
+  const Answer truth = at(2, 40);
+  CHECK(classify(at(2, 42), truth) == ErrorKind::none);
+  CHECK(classify(at(8, 13), truth) == ErrorKind::hand_swap);
+  CHECK(classify(at(3, 41), truth) == ErrorKind::hour_off);
+  CHECK(classify(at(2, 45), truth) == ErrorKind::minute_near_miss);
+  CHECK(classify(at(9, 20), truth) == ErrorKind::mirrored_or_rotated);
+  CHECK(classify(at(5, 55), truth) == ErrorKind::mirrored_or_rotated);
+  CHECK(classify(at(7, 0), truth) == ErrorKind::other);
+  CHECK(classify(Answer::no_clock(), truth) == ErrorKind::unparsed);
+}
+
+TEST_CASE("intervals cover the truth when both seeds and images vary") {
+  RandomStream random(3);
+  constexpr int trials = 600;
+  for (const std::size_t seeds : {2U, 5U}) {
+    int accuracy_covered = 0;
+    int difference_covered = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+      std::vector<double> ease(150);
+      for (double& value : ease) value = random.uniform({0.15, 0.75});
+      const auto arm = [&](double gain) {
+        Outcomes right(seeds);
+        for (auto& seed : right) {
+          const double luck = random.within(0.06);
+          for (const double chance : ease) seed.push_back(random.chance(chance + luck + gain) ? 1 : 0);
+        }
+        return right;
+      };
+      const Outcomes control = arm(0);
+      const Estimate accuracy = estimate_accuracy(control);
+      const Estimate difference = estimate_difference(arm(0.05), control);
+      accuracy_covered += accuracy.low <= 0.45 && 0.45 <= accuracy.high ? 1 : 0;
+      difference_covered += difference.low <= 0.05 && 0.05 <= difference.high ? 1 : 0;
+    }
+    CAPTURE(seeds);
+    CHECK(accuracy_covered >= 0.93 * trials);
+    CHECK(difference_covered >= 0.93 * trials);
+  }
+}
+
+}  // namespace clocksmith

@@ -1,0 +1,79 @@
+#include "models/reader.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "core/error.hpp"
+#include "tests/support/helpers.hpp"
+#include "train/compute.hpp"
+
+namespace clocksmith {
+namespace {
+
+std::shared_ptr<Reader> tiny(std::int64_t seed = 0) { return make_reader({{"name", "tiny"}}, seed); }
+
+at::Tensor noise_images(std::int64_t count) {
+  at::manual_seed(0);
+  return at::rand({count, 3, 64, 64});
+}
+
+}  // namespace
+
+TEST_CASE("the probabilities of all answers add up to 1, and decoding takes the best") {
+  const auto reader = tiny();
+  const at::Tensor state = reader->encode(noise_images(4));
+  const at::Tensor all = reader->log_probs(state, at::arange(721, at::kLong).expand({4, 721}));
+  CHECK(at::allclose(all.exp().sum(1), at::ones({4}), 1e-4));
+  CHECK(at::equal(reader->decode(state).answers, all.narrow(1, 0, 720).argmax(1)));
+}
+
+TEST_CASE("shuffling the images changes the log-probabilities") {
+  const auto reader = tiny();
+  const at::Tensor images = noise_images(8);
+  const at::Tensor answers = at::arange(0, 720, 90, at::kLong).unsqueeze(1);
+  const at::Tensor plain = reader->log_probs(reader->encode(images), answers);
+  const at::Tensor moved = reader->log_probs(reader->encode(images.roll(1, 0)), answers);
+  CHECK((plain - moved).abs().min().item<double>() > 1e-4);
+}
+
+TEST_CASE("in bf16, every parameter gets a gradient after a pass without gradients") {
+  const auto reader = tiny();
+  const Compute compute{.bf16 = true};
+  const at::Tensor images = noise_images(2);
+  const at::Tensor truths = at::tensor({100, 500}, at::kLong);
+  at::Tensor rounded;
+  {
+    const at::NoGradGuard no_gradients;
+    rounded = compute.encode(*reader, images);
+  }
+  CHECK_FALSE(at::equal(rounded, reader->encode(images)));
+  const at::Tensor state = compute.encode(*reader, images);
+  (reader->own_loss(state, truths) - reader->log_probs(state, truths.unsqueeze(1)).mean()).backward();
+  for (const auto& parameter : reader->named_parameters()) {
+    CAPTURE(parameter.key());
+    REQUIRE(parameter->grad().defined());
+    CHECK(parameter->grad().abs().sum().item<double>() > 0);
+  }
+}
+
+TEST_CASE("weights survive a file, and a damaged file is refused") {
+  const TempFolder folder;
+  const fs::path path = folder / "w.safetensors";
+  const auto saved = tiny(1);
+  const auto loaded = tiny(2);
+  save_tensors(path, {saved->weights(), {{"note", "text"}}});
+  TensorFile file = load_tensors(path);
+  CHECK(file.metadata.at("note") == "text");
+  copy_tensors(file.tensors, loaded->weights(), path);
+  for (const auto& [name, tensor] : saved->weights()) CHECK(at::equal(tensor, loaded->weights().at(name)));
+
+  file.tensors.erase(file.tensors.begin());
+  CHECK_THROWS_AS(copy_tensors(file.tensors, loaded->weights(), path), InputError);
+  std::string bytes = read_file(path);
+  bytes[bytes.size() / 2] ^= 1;
+  for (const std::size_t length : {bytes.size(), bytes.size() / 2, std::size_t{20}, std::size_t{0}}) {
+    write_file(path, bytes.substr(0, length));
+    CHECK_THROWS_AS(load_tensors(path), InputError);
+  }
+}
+
+}  // namespace clocksmith

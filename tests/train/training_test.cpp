@@ -1,0 +1,117 @@
+#include <numbers>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "tests/support/helpers.hpp"
+#include "train/objective.hpp"
+#include "train/optimizer.hpp"
+#include "train/schedules.hpp"
+#include "train/trainer.hpp"
+
+namespace clocksmith {
+namespace {
+
+constexpr View view{Framing::box, 64};
+
+at::Tensor as_row(const Jitter& jitter) {
+  return at::tensor(at::ArrayRef(std::bit_cast<std::array<float, jitter_width>>(jitter))).unsqueeze(0);
+}
+
+}  // namespace
+
+TEST_CASE("the DPO loss equals arithmetic on paper") {
+  // Margins: 0.3 × ((-1 + 2) - (-4 + 3)) = 0.6, and 0.3 × ((-3 + 1) - (-1 + 2)) = -0.9.
+  // Losses: ln(1 + e^-0.6) = 0.437488, and ln(1 + e^0.9) = 1.241154.
+  const at::Tensor policy = at::tensor({-1.0, -4.0, -3.0, -1.0}).view({2, 2});
+  const at::Tensor reference = at::tensor({-2.0, -3.0, -1.0, -2.0}).view({2, 2});
+  const at::Tensor margins = dpo_margins(policy, reference, 0.3);
+  CHECK(at::allclose(margins, at::tensor({0.6, -0.9})));
+  CHECK(std::abs(dpo_loss(margins).item<double>() - 0.839321) < 1e-6);
+}
+
+TEST_CASE("the rate rises in a line and falls on a cosine") {
+  const TrainSettings settings{.samples = 6400, .batch = 64, .rate = 2, .warmup = 0.2};
+  CHECK(learning_rate(settings, 0) == 0.1);
+  CHECK(learning_rate(settings, 19) == 2);
+  CHECK(std::abs(learning_rate(settings, 60) - 1) < 1e-12);
+  CHECK(learning_rate(settings, 99) < 0.001);
+}
+
+TEST_CASE("DPO starts at ln 2, and leaves the reference and the statistics as they were") {
+  const DatasetPtr data = some_clocks(40);
+  const Compute compute;
+  const auto reader = make_reader({{"name", "tiny"}}, 0);
+  ImageFeed feed(data, view, compute, 1000);
+  const TrainSettings sft{.samples = 320, .batch = 16, .rate = 1e-3};
+  const TempFolder sft_folder;
+  fit(*reader, feed, sft_schedule(data, sft), sft, compute, {sft_folder.path()});
+
+  const auto frozen = make_reader(reader->config(), 1);
+  copy_tensors(reader->weights(), frozen->weights(), {});
+  const TrainSettings dpo{.objective = Objective::dpo, .samples = 160, .batch = 16, .rate = 1e-3, .pairs = 100};
+  const Schedule pool = pair_pool(data, dpo);
+  const Reference reference = score_pool(*reader, feed, pool, dpo, compute);
+  const Schedule pairs = pair_schedule(pool, reference, dpo).schedule;
+
+  // Every pair, in batches other than the reference pass had.
+  BatchStream batches(feed, pairs, 0, 100, 7);
+  const Augmenter augment(64, at::kCPU);
+  while (const auto batch = batches.next()) {
+    const auto terms = objective_terms(dpo, *reader, reader->encode(augment(batch->pixels, batch->jitters)), *batch);
+    CHECK(std::abs(terms[0].item<double>() - std::numbers::ln2) < 1e-5);
+  }
+
+  const TempFolder folder;
+  CHECK(fit(*reader, feed, pairs, dpo, compute, {folder.path()}).at("loss").get<double>() < std::numbers::ln2);
+  CHECK(at::equal(score_pool(*frozen, feed, pool, dpo, compute).log_probs, reference.log_probs));
+  for (const auto& buffer : reader->named_buffers()) CHECK(at::equal(*buffer, frozen->weights().at(buffer.key())));
+  for (const auto& parameter : reader->named_parameters()) {
+    CAPTURE(parameter.key());
+    CHECK(at::equal(*parameter, frozen->weights().at(parameter.key())) == parameter.key().starts_with("decoder.angles"));
+  }
+}
+
+TEST_CASE("matched arms train on the same pixels") {
+  const DatasetPtr data = some_clocks(300);
+  TrainSettings settings{.objective = Objective::dpo, .pairs = 300, .match = {Negatives::pure_swap, Negatives::random}};
+  const Compute compute;
+  ImageFeed feed(data, view, compute, 0);
+  const Schedule pool = pair_pool(data, settings);
+  const Reference reference = score_pool(*make_reader({{"name", "tiny"}}, 0), feed, pool, settings, compute);
+  settings.rules.kind = Negatives::pure_swap;
+  const PairSchedule swap = pair_schedule(pool, reference, settings);
+  settings.rules.kind = Negatives::random;
+  const PairSchedule random = pair_schedule(pool, reference, settings);
+  CHECK(swap.dropped > 0);
+  CHECK(swap.pairs + swap.dropped == 300);
+  for (std::int64_t position = 0; position < 400; ++position) {
+    const Example example = swap.schedule(position);
+    CHECK(example.image == random.schedule(position).image);
+    CHECK(example.jitter.texture == random.schedule(position).jitter.texture);
+    CHECK(example.answers[1] == ClockTime(0, static_cast<int>(example.answers[0])).swapped().index());
+  }
+}
+
+TEST_CASE("kept images equal streamed ones") {
+  const DatasetPtr data = some_clocks(10);
+  ImageFeed kept(data, view, {}, 100);
+  ImageFeed streamed(data, view, {}, 0);
+  for (const auto& indices : {std::vector<std::size_t>{3, 3, 9}, {9, 0, 3}}) CHECK(at::equal(kept.load(indices), streamed.load(indices)));
+}
+
+TEST_CASE("keypoints follow the training augmentation, and strength 0 changes nothing") {
+  const Augmenter augment(64, at::kCPU);
+  const at::Tensor pixels = at::zeros({1, 64, 64, 3}, at::kByte);
+  pixels.slice(1, 18, 22).slice(2, 40, 44).fill_(255);  // a dot at (42, 20)
+  CHECK(at::allclose(augment(pixels, as_row(sample_jitter(RandomStream(0), 0))), plain_images(pixels), 0, 1e-5));
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const auto m = sample_jitter(RandomStream(seed), 1).input_from_output;
+    const at::Tensor moved = augment(pixels, as_row({.input_from_output = m}))[0][0].contiguous();
+    const Point found = centroid(cv::Mat(64, 64, CV_32F, moved.data_ptr()), 0) * (1.0 / 32) - Point{1, 1};
+    const Point source{m[0] * found.x + m[1] * found.y + m[2], m[3] * found.x + m[4] * found.y + m[5]};
+    CHECK(distance((source + Point{1, 1}) * 32, {42, 20}) < 0.2);
+    CHECK(m[0] * m[4] - m[1] * m[3] > 0);  // a mirror would change the time
+  }
+}
+
+}  // namespace clocksmith

@@ -1,0 +1,67 @@
+# Creates conda-forge environments inside the checkout. Sourced by ./run, which sets $root.
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+  say "error: $*"
+  exit 1
+}
+
+# Waits until no other ./run holds the lock file $1, and holds it until the calling subshell ends.
+hold_lock() {
+  mkdir -p "$(dirname "$1")"
+  exec 9>"$1"
+  flock 9
+}
+
+# Downloads the pinned micromamba to $1.
+fetch_micromamba() {
+  local micromamba_release micromamba_sha256 url actual
+  # shellcheck source=tools/micromamba.pin
+  source "$root/tools/micromamba.pin"
+  url=${CLOCKSMITH_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download}
+  url=$url/$micromamba_release/micromamba-linux-64
+  say "Fetching $url"
+  if command -v curl >/dev/null; then
+    curl --fail --silent --show-error --location --output "$1.part" "$url"
+  else
+    wget --quiet --output-document "$1.part" "$url"
+  fi || fail "cannot download $url with curl or wget. Check the network, or install micromamba, mamba or conda."
+  actual=$(sha256sum <"$1.part" | cut -d' ' -f1)
+  if [[ $actual != "$micromamba_sha256" ]]; then
+    rm "$1.part"
+    fail "$url has the checksum $actual, but must have $micromamba_sha256. Try again, or install micromamba."
+  fi
+  chmod +x "$1.part"
+  mv "$1.part" "$1"
+}
+
+# Runs the package manager that is present, or else a fetched micromamba, to create $2 from the file $1.
+create_environment() {
+  local fetched=$root/.env/micromamba
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --file "$1" --prefix "$2"
+  elif command -v mamba >/dev/null; then
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true mamba env create --quiet --file "$1" --prefix "$2"
+  elif command -v conda >/dev/null; then
+    CONDA_ALWAYS_YES=true conda env create --quiet --file "$1" --prefix "$2"
+  else
+    [[ -x $fetched ]] || fetch_micromamba "$fetched"
+    "$fetched" create --yes --quiet --root-prefix "$root/.env/packages" --file "$1" --prefix "$2"
+  fi
+}
+
+# Makes the environment $2 match the file $1, edited by the sed script $3 if there is one.
+ensure_environment() (
+  wanted=$(sed -e '/^ *#/d' -e "${3-}" "$1" && echo "# for $2")
+  is_current() { [[ -f $1/created-from.yml && $(<"$1/created-from.yml") == "$wanted" ]]; }
+  is_current "$2" && return
+  [[ $(uname -sm) == "Linux x86_64" ]] || fail "clocksmith supports Linux on x86-64, but this is $(uname -sm)."
+  hold_lock "$2.lock"
+  is_current "$2" && return
+  say "Creating the environment in $2. This happens once, and takes a few minutes."
+  rm -rf "$2" "$root/build/${2##*/}"
+  printf '%s\n' "$wanted" >"$2.yml"
+  create_environment "$2.yml" "$2" >&2 </dev/null || fail "cannot create $2. See the messages above."
+  mv "$2.yml" "$2/created-from.yml"
+)

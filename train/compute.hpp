@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/fields.hpp"
+#include "models/reader.hpp"
+
+namespace clocksmith {
+
+enum class Precision : std::uint8_t { best, fp32, bf16 };
+
+struct ComputeRequest {
+  std::string device = "auto";
+  Precision precision = Precision::best;
+  bool no_graphs = false;
+};
+
+Fields fields_of(ComputeRequest& request);
+
+/// Where and how the arithmetic is done.
+struct Compute {
+  at::Device device = at::kCPU;
+  bool bf16 = false;
+  bool graphs = false;  // replay each training step as one CUDA graph
+
+  std::string precision() const { return bf16 ? "bf16" : "fp32"; }
+
+  /// Bytes of the device's memory that cached images may take.
+  std::size_t cache_budget() const;
+
+  /// The reader's pass over the images, in this precision. Weights stay in fp32.
+  at::Tensor encode(Reader& reader, const at::Tensor& images) const;
+};
+
+/// Says what it chose. A GPU that is asked for and absent is an InputError.
+Compute choose_compute(const ComputeRequest& request);
+
+}  // namespace clocksmith

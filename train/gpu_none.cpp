@@ -1,0 +1,19 @@
+#include "train/gpu.hpp"
+
+namespace clocksmith {
+
+bool built_with_cuda() { return false; }
+
+int gpu_count() { return 0; }
+
+GpuInfo gpu_info(at::Device /*device*/) { throw std::logic_error("this build has no GPU to describe"); }
+
+void in_lane(at::Device /*device*/, Lane /*lane*/, const std::function<void()>& work) { work(); }
+
+void adopt(const at::Tensor& /*tensor*/) {}
+
+std::function<void()> record_graph(const std::function<void()>& /*step*/) {
+  throw std::logic_error("this build has no GPU to record on");
+}
+
+}  // namespace clocksmith

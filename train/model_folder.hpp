@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/folder.hpp"
+#include "datasets/seen.hpp"
+#include "models/reader.hpp"
+
+namespace clocksmith {
+
+inline constexpr FolderKind model_kind{"model", 1};
+
+/// A trained reader, and what is known of its past.
+struct Model {
+  std::shared_ptr<Reader> reader;  // on the CPU
+  Framing view = Framing::box;
+  Seen seen;
+  std::string checksum;  // of the weights
+};
+
+/// Opens a finished run's folder, or the checkpoint file of an unfinished one.
+Model load_model(const fs::path& path);
+
+/// Written before training, so that checkpoints have it too.
+void save_seen(const fs::path& folder, const Seen& seen);
+
+/// Writes the weights and then config.json, which marks the run as finished.
+void save_model(const fs::path& folder, const Reader& reader, const Json& config);
+
+/// The config of a finished run.
+std::optional<Json> finished_config(const fs::path& folder);
+
+}  // namespace clocksmith

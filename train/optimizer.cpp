@@ -1,0 +1,62 @@
+#include "train/optimizer.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include <ATen/ATen.h>
+
+namespace clocksmith {
+
+std::int64_t step_count(const TrainSettings& settings) { return (settings.samples + settings.batch - 1) / settings.batch; }
+
+double learning_rate(const TrainSettings& settings, std::int64_t step) {
+  const auto steps = static_cast<double>(step_count(settings));
+  const double rising = std::floor(settings.warmup * steps);
+  const auto at = static_cast<double>(step);
+  if (at < rising) return settings.rate * (at + 1) / rising;
+  return settings.rate * (1 + std::cos(std::numbers::pi * (at - rising) / (steps - rising))) / 2;
+}
+
+AdamW::AdamW(const NamedTensors& parameters, double weight_decay) : groups_{{{weight_decay, {}}, {0, {}}}} {
+  for (const auto& [name, parameter] : parameters) {
+    if (!parameter.requires_grad()) continue;
+    groups_[parameter.dim() > 1 ? 0 : 1].slots.push_back({name, parameter, at::zeros_like(parameter), at::zeros_like(parameter)});
+  }
+  const auto scalar = at::TensorOptions(at::kFloat).device(parameters.begin()->second.device());
+  rate_ = at::zeros({}, scalar);
+  steps_ = at::zeros({}, scalar);
+}
+
+void AdamW::step() {
+  const at::NoGradGuard no_gradients;
+  steps_.add_(1);
+  for (const Group& group : groups_) {
+    std::vector<at::Tensor> parameters;
+    std::vector<at::Tensor> gradients;
+    std::vector<at::Tensor> means;
+    std::vector<at::Tensor> squares;
+    for (const Slot& slot : group.slots) {
+      if (!slot.parameter.grad().defined()) continue;
+      parameters.push_back(slot.parameter);
+      gradients.push_back(std::exchange(slot.parameter.mutable_grad(), {}));
+      means.push_back(slot.mean);
+      squares.push_back(slot.square);
+    }
+    if (parameters.empty()) continue;
+    at::_fused_adamw_(parameters, gradients, means, squares, {}, std::vector(parameters.size(), steps_), rate_, 0.9, 0.999,
+                      group.weight_decay, 1e-8, /*amsgrad=*/false, /*maximize=*/false);
+  }
+}
+
+NamedTensors AdamW::state() const {
+  NamedTensors state{{"adamw.steps", steps_}};
+  for (const Group& group : groups_) {
+    for (const Slot& slot : group.slots) {
+      state["adamw.mean." + slot.name] = slot.mean;
+      state["adamw.square." + slot.name] = slot.square;
+    }
+  }
+  return state;
+}
+
+}  // namespace clocksmith

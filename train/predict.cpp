@@ -1,0 +1,40 @@
+#include "train/predict.hpp"
+
+#include "core/progress.hpp"
+#include "train/batches.hpp"
+
+namespace clocksmith {
+
+std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& compute) {
+  const at::NoGradGuard no_gradients;
+  reader.to(compute.device);
+  reader.eval();
+  const auto count = static_cast<std::int64_t>(feed.data().size());
+  const at::Tensor answers = at::empty({count}, at::TensorOptions(at::kLong).device(compute.device));
+  const at::Tensor confidences = at::empty_like(answers, at::kFloat);
+  const Schedule in_order = [](std::int64_t position) { return Example{static_cast<std::size_t>(position)}; };
+  Progress progress("predict", count);
+  // A CPU is quickest with batches that stay in its cache.
+  BatchStream batches(feed, in_order, 0, count, compute.device.is_cuda() ? 1024 : 64);
+  for (std::int64_t done = 0; const auto batch = batches.next(); done += batch->size()) {
+    const Reader::Decoded decoded = reader.decode(compute.encode(reader, plain_images(batch->pixels)));
+    answers.narrow(0, done, batch->size()).copy_(decoded.answers);
+    confidences.narrow(0, done, batch->size()).copy_(decoded.confidences);
+    progress.advance(batch->size());
+  }
+  const at::Tensor host_answers = answers.cpu();
+  const at::Tensor host_confidences = confidences.cpu();
+  const auto codes = host_answers.accessor<std::int64_t, 1>();
+  const auto probabilities = host_confidences.accessor<float, 1>();
+  std::vector<Prediction> predictions;
+  predictions.reserve(feed.data().size());
+  for (std::int64_t i = 0; i < count; ++i) predictions.push_back({Answer::from_code(codes[i]), probabilities[i]});
+  return predictions;
+}
+
+std::vector<Prediction> predict(Reader& reader, const DatasetPtr& data, Framing view, const Compute& compute) {
+  ImageFeed feed(data, {view, reader.image_size()}, compute, data->size());
+  return predict(reader, feed, compute);
+}
+
+}  // namespace clocksmith

@@ -1,0 +1,159 @@
+#include "train/trainer.hpp"
+
+#include "core/interrupt.hpp"
+#include "core/log.hpp"
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "train/curves.hpp"
+#include "train/gpu.hpp"
+#include "train/objective.hpp"
+#include "train/optimizer.hpp"
+
+namespace clocksmith {
+namespace {
+
+class Trainer {
+ public:
+  Trainer(Reader& reader, const TrainSettings& settings, const Compute& compute, const Checkpoints& checkpoints)
+      : reader_(reader),
+        settings_(settings),
+        compute_(compute),
+        checkpoint_(checkpoints.folder / checkpoint_name),
+        checkpoint_seconds_(checkpoints.every_seconds),
+        augment_(reader.image_size(), compute.device),
+        optimizer_(reader.weights(), settings.weight_decay),
+        names_(term_names(settings.objective)),
+        totals_(at::zeros({std::ssize(names_)}, at::TensorOptions(compute.device))),
+        curves_(checkpoints.folder, resume()) {}
+
+  Json run(ImageFeed& feed, const Schedule& schedule) {
+    // Only SFT updates statistics. The others must see what the reference saw.
+    reader_.train(settings_.objective == Objective::sft);
+    const std::int64_t steps = step_count(settings_);
+    const std::int64_t log_every = std::clamp<std::int64_t>(steps / 100, 1, 1000);
+    const InterruptScope interrupts;
+    BatchStream batches(feed, schedule, samples_seen(), settings_.samples, settings_.batch);
+    Progress progress(objective_names[static_cast<std::size_t>(settings_.objective)], settings_.samples - samples_seen());
+    Stopwatch since_saved;
+    while (const auto batch = batches.next()) {
+      optimizer_.set_rate(learning_rate(settings_, step_));
+      launch(*batch, batches);
+      ++step_;
+      const bool stopping = InterruptScope::requested();
+      const bool saving = stopping || (since_saved.seconds() >= checkpoint_seconds_ && step_ < steps);
+      if (step_ == 1 || step_ % log_every == 0 || step_ == steps || saving) progress.set_note(log_row());
+      progress.advance(batch->size());
+      if (!saving) continue;
+      save();
+      since_saved = {};
+      if (stopping) {
+        throw std::runtime_error(strf("interrupted at step {} of {}, which is saved. Repeat the command to resume.", step_, steps));
+      }
+    }
+    require_finite_weights();
+    return curves_.rows().back();
+  }
+
+ private:
+  std::int64_t samples_seen() const { return std::min(step_ * settings_.batch, settings_.samples); }
+
+  // Nothing here waits for the device.
+  void learn(const Batch& batch) {
+    const at::Tensor state = compute_.encode(reader_, augment_(batch.pixels, batch.jitters));
+    const std::vector<at::Tensor> terms = objective_terms(settings_, reader_, state, batch);
+    terms.front().backward();
+    optimizer_.step();
+    const at::NoGradGuard no_gradients;
+    totals_ += at::stack(terms);
+  }
+
+  // The first steps run kernel by kernel, which lets cuDNN choose its algorithms. A graph then takes over,
+  // reading its batch from one fixed place.
+  void launch(const Batch& batch, const BatchStream& batches) {
+    constexpr int steps_before_graph = 3;
+    if (!compute_.graphs || batch.size() != settings_.batch || launches_++ < steps_before_graph) {
+      learn(batch);
+      return;
+    }
+    if (!replay_) {
+      batches.settle();
+      graph_input_ = batch.map([](const at::Tensor& rows) { return rows.clone(); });
+      replay_ = record_graph([&] { learn(graph_input_); });
+    }
+    graph_input_.copy_from(batch);
+    replay_();
+  }
+
+  // Logs the means since the last row, and returns them in short.
+  std::string log_row() {
+    const at::Tensor means = totals_.cpu() / static_cast<double>(step_ - logged_step_);
+    totals_.zero_();
+    logged_step_ = step_;
+    if (!means.isfinite().all().item<bool>()) stop_diverged();
+    Json row{{"step", step_}, {"samples", samples_seen()}, {"rate", learning_rate(settings_, step_ - 1)}};
+    for (std::size_t i = 0; i < names_.size(); ++i) row[names_[i]] = means[static_cast<std::int64_t>(i)].item<double>();
+    curves_.add(row);
+    return strf("loss {:.3f}", row["loss"].get<double>());
+  }
+
+  void require_finite_weights() const {
+    for (const auto& entry : state()) {
+      if (!entry.second.isfinite().all().item<bool>()) stop_diverged();
+    }
+  }
+
+  [[noreturn]] void stop_diverged() const {
+    const std::string kept = fs::exists(checkpoint_) ? strf(" The last good checkpoint is {}, which --init takes.", checkpoint_.string()) : "";
+    throw std::runtime_error(strf("the loss or the weights are no longer finite at step {}. Lower --rate from {}, or try --precision fp32.{}",
+                                  step_, settings_.rate, kept));
+  }
+
+  NamedTensors state() const {
+    NamedTensors all = reader_.weights();
+    all.merge(optimizer_.state());
+    return all;
+  }
+
+  void save() const {
+    require_finite_weights();
+    save_tensors(checkpoint_, {state(), {{"reader", json_text(reader_.config())}, {"log", json_text(curves_.rows())}}});
+  }
+
+  // Returns the log so far, whose last row is the checkpoint's step.
+  Json resume() {
+    if (!fs::exists(checkpoint_)) return Json::array();
+    const TensorFile saved = load_tensors(checkpoint_);
+    copy_tensors(saved.tensors, state(), checkpoint_);
+    Json rows = Json::parse(saved.metadata.at("log"));
+    step_ = logged_step_ = rows.back().at("step").get<std::int64_t>();
+    log_info(strf("Resuming after step {} of {}.", step_, step_count(settings_)));
+    return rows;
+  }
+
+  Reader& reader_;
+  const TrainSettings& settings_;
+  const Compute& compute_;
+  fs::path checkpoint_;
+  double checkpoint_seconds_;
+  Augmenter augment_;
+  AdamW optimizer_;
+  std::vector<std::string> names_;
+  at::Tensor totals_;  // of the terms, since the last row of the log
+  std::int64_t step_ = 0;
+  std::int64_t logged_step_ = 0;
+  Curves curves_;
+  std::int64_t launches_ = 0;
+  Batch graph_input_;
+  std::function<void()> replay_;
+};
+
+}  // namespace
+
+Json fit(Reader& reader, ImageFeed& feed, const Schedule& schedule, const TrainSettings& settings,
+         const Compute& compute, const Checkpoints& checkpoints) {
+  Json last;
+  in_lane(compute.device, Lane::compute, [&] { last = Trainer(reader, settings, compute, checkpoints).run(feed, schedule); });
+  return last;
+}
+
+}  // namespace clocksmith
