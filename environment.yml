@@ -13,6 +13,10 @@ dependencies:
   - ccache=4.14
   - pkg-config=0.29
   - patchelf=0.19
+  - xz=5.8
+  # CUDA headers, so that the GPU code is compiled and linted without a GPU too.
+  - cuda-cudart-dev_linux-64=13.0
+  - cuda-crt-dev_linux-64=13.0
   # Libraries. Cairo, pixman, FreeType, OpenCV, libjpeg-turbo and the fonts decide the rendered bytes.
   - libtorch=2.10.0=cpu_mkl*
   - cairo=1.18.6
@@ -35,22 +39,31 @@ dependencies:
   - libarrow=24.0=*cpu
   - libparquet=24.0=*cpu
   - libexif=0.6
+  - libarchive=3.8
+  - libtiff=4.7
+  - libwebp-base=1.6
   - expat
   - zlib
   - xorg-xorgproto
+  # The Hugging Face client, for hf: names.
+  - huggingface_hub=1.32
   # Tests, their independent references, and the benchmark's peers.
   - catch2=3.16
   - python=3.12
+  - pip
   - pytorch=2.10.0=cpu_mkl*
   - py-opencv=4.13.0=headless*
+  - torchvision=0.25=cpu*
   - pytest=9.1
   - h5py=3.16
   - scipy=1.18
+  - einops=0.8
   - pillow=12.3
   - safetensors=0.8
   - tensorboard=2.20
   # Linters.
   - clang-tools=22.1
+  - clang-22=22.1  # its headers, which clang-tidy needs
   - clang-format=22.1
   - ruff=0.16
   - mypy=1.20

@@ -1,5 +1,5 @@
 clocksmith_library(analysis
-  SOURCES arms.cpp intervals.cpp metrics.cpp plot.cpp report.cpp results.cpp scorecard.cpp summary.cpp
+  SOURCES arms.cpp audit.cpp intervals.cpp metrics.cpp plot.cpp report.cpp results.cpp scorecard.cpp summary.cpp
           table.cpp
   PUBLIC clocksmith::datasets
   PRIVATE Boost::headers HighFive::HighFive pantor::inja ${plplot_LINK_LIBRARIES})

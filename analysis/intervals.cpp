@@ -52,7 +52,8 @@ Estimate estimate_accuracy(const Outcomes& right) {
   const Spread spread = spread_of(right);
   const double p = std::clamp(spread.mean, 0.0, 1.0);
   // Wilson's interval, for the number of independent trials that would give this variance.
-  const double trials = spread.variance > 1e-18 ? p * (1 - p) / spread.variance : static_cast<double>(right[0].size());
+  const double trials =
+      spread.variance > 1e-18 ? p * (1 - p) / spread.variance : static_cast<double>(right[0].size());
   const double weight = spread.quantile * spread.quantile / trials;
   const double middle = (p + weight / 2) / (1 + weight);
   const double half = std::sqrt(weight * p * (1 - p) + weight * weight / 4) / (1 + weight);
@@ -62,7 +63,8 @@ Estimate estimate_accuracy(const Outcomes& right) {
 Estimate estimate_difference(const Outcomes& a, const Outcomes& b) {
   Outcomes differences = a;
   for (std::size_t seed = 0; seed < a.size(); ++seed) {
-    for (std::size_t image = 0; image < a[seed].size(); ++image) differences[seed][image] -= b.at(seed).at(image);
+    for (std::size_t image = 0; image < a[seed].size(); ++image)
+      differences[seed][image] -= b.at(seed).at(image);
   }
   const Spread spread = spread_of(differences);
   // Few disagreements do not prove equality. After Bonett and Price, one more is allowed for each way.
@@ -72,7 +74,9 @@ Estimate estimate_difference(const Outcomes& a, const Outcomes& b) {
 }
 
 std::string percent_text(const Estimate& estimate, bool sign) {
-  const auto text = [&](double value) { return sign ? strf("{:+.1f}", 100 * value) : strf("{:.1f}", 100 * value); };
+  const auto text = [&](double value) {
+    return sign ? strf("{:+.1f}", 100 * value) : strf("{:.1f}", 100 * value);
+  };
   return strf("{} [{}, {}]", text(estimate.value), text(estimate.low), text(estimate.high));
 }
 

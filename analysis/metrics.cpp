@@ -6,16 +6,19 @@
 namespace clocksmith {
 namespace {
 
-constexpr std::array<std::pair<const char*, double Scores::*>, 6> measures{{{"hour_acc", &Scores::hour_acc},
-                                                                            {"minute_acc", &Scores::minute_acc},
-                                                                            {"full_acc", &Scores::full_acc},
-                                                                            {"mae_hour", &Scores::mae_hour},
-                                                                            {"mae_minute", &Scores::mae_minute},
-                                                                            {"mae_total", &Scores::mae_total}}};
+constexpr std::array<std::pair<const char*, double Scores::*>, 6> measures{
+    {{"hour_acc", &Scores::hour_acc},
+     {"minute_acc", &Scores::minute_acc},
+     {"full_acc", &Scores::full_acc},
+     {"mae_hour", &Scores::mae_hour},
+     {"mae_minute", &Scores::mae_minute},
+     {"mae_total", &Scores::mae_total}}};
 
 constexpr int minute_tolerance = 2;
 
-int minute_error(ClockTime a, ClockTime b) { return circular_distance(a.minute(), b.minute(), 60); }
+int minute_error(ClockTime a, ClockTime b) {
+  return circular_distance(a.minute(), b.minute(), 60);
+}
 
 // Whether both hands stand where the truth's would in a mirror, or with the picture turned by quarters.
 bool is_mirrored_or_rotated(ClockTime answer, ClockTime truth) {
@@ -43,7 +46,8 @@ Scores judge(Answer answer, Answer truth) {
   const double minutes = minute_error(*said, *shown);
   const double hour_right = hours == 0 ? 1 : 0;
   const double minute_right = minutes <= minute_tolerance ? 1 : 0;
-  return {hour_right, minute_right, hour_right * minute_right, hours, minutes, 1.0 * minutes_apart(*said, *shown)};
+  return {hour_right, minute_right, hour_right * minute_right,
+          hours,      minutes,      1.0 * minutes_apart(*said, *shown)};
 }
 
 Scores judge_with_swap(Answer answer, Answer truth) {
@@ -57,7 +61,8 @@ Scores judge_with_swap(Answer answer, Answer truth) {
   return plain;
 }
 
-std::vector<double> full_time_outcomes(std::span<const Answer> answers, std::span<const Answer> truths, Scores (*score)(Answer, Answer)) {
+std::vector<double> full_time_outcomes(std::span<const Answer> answers, std::span<const Answer> truths,
+                                       Scores (*score)(Answer, Answer)) {
   std::vector<double> right(truths.size());
   for (std::size_t i = 0; i < right.size(); ++i) right[i] = score(answers[i], truths[i]).full_acc;
   return right;
@@ -77,7 +82,8 @@ ErrorKind classify(Answer answer, Answer truth) {
 }
 
 Metrics measure(std::span<const Answer> answers, std::span<const Answer> truths) {
-  if (answers.size() != truths.size() || truths.empty()) throw std::invalid_argument("each image needs one answer");
+  if (answers.size() != truths.size() || truths.empty())
+    throw std::invalid_argument("each image needs one answer");
   Metrics metrics{.n = truths.size()};
   for (std::size_t i = 0; i < truths.size(); ++i) {
     const Scores baseline = judge(answers[i], truths[i]);
@@ -110,7 +116,8 @@ Json to_json(const Metrics& metrics) {
   json["within_1_minute"] = metrics.within_1_minute;
   json["ampm_n"] = metrics.ampm_n;
   json["ampm_acc"] = metrics.ampm_n > 0 ? Json(metrics.ampm_acc) : Json();
-  for (std::size_t kind = 1; kind < metrics.kinds.size(); ++kind) json["errors"][error_kind_names[kind]] = metrics.kinds[kind];
+  for (std::size_t kind = 1; kind < metrics.kinds.size(); ++kind)
+    json["errors"][error_kind_names[kind]] = metrics.kinds[kind];
   return json;
 }
 

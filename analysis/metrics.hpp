@@ -25,10 +25,19 @@ Scores judge(Answer answer, Answer truth);
 Scores judge_with_swap(Answer answer, Answer truth);
 
 /// 1 or 0 for each answer, by `judge` or `judge_with_swap`.
-std::vector<double> full_time_outcomes(std::span<const Answer> answers, std::span<const Answer> truths, Scores (*score)(Answer, Answer));
+std::vector<double> full_time_outcomes(std::span<const Answer> answers, std::span<const Answer> truths,
+                                       Scores (*score)(Answer, Answer));
 
 /// Each answer is of the first kind that fits.
-enum class ErrorKind : std::uint8_t { none, unparsed, hand_swap, hour_off, minute_near_miss, mirrored_or_rotated, other };
+enum class ErrorKind : std::uint8_t {
+  none,
+  unparsed,
+  hand_swap,
+  hour_off,
+  minute_near_miss,
+  mirrored_or_rotated,
+  other
+};
 
 inline constexpr std::array<std::string_view, 7> error_kind_names{
     "none", "unparsed", "hand_swap", "hour_off", "minute_near_miss", "mirrored_or_rotated", "other"};

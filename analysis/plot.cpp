@@ -75,7 +75,9 @@ struct Series {
   std::vector<PLFLT> x, y, low, high;
 };
 
-void set_colour(std::size_t objective) { plcol0(first_series + static_cast<PLINT>(objective % (colours.size() - first_series))); }
+void set_colour(std::size_t objective) {
+  plcol0(first_series + static_cast<PLINT>(objective % (colours.size() - first_series)));
+}
 
 void draw_axes(const std::set<std::int64_t>& scales, double left, double right, double top) {
   plvpor(0.09, 0.76, 0.15, 0.96);
@@ -148,7 +150,9 @@ std::string scale_plot(std::span<const Arm> arms) {
     series.source = source;
     series.objective = objective;
     // Series stand a little apart, so that their bars do not hide each other.
-    const double offset = ((static_cast<double>(objective) + 0.5) / static_cast<double>(objectives.size()) - 0.5) * margin * 0.7;
+    const double offset =
+        ((static_cast<double>(objective) + 0.5) / static_cast<double>(objectives.size()) - 0.5) * margin *
+        0.7;
     const Estimate accuracy = estimate_accuracy(arm->right);
     series.x.push_back(std::log10(static_cast<double>(arm->scale)) + offset);
     series.y.push_back(100 * accuracy.value);

@@ -24,9 +24,12 @@ inja::json table_data(const TextTable& table) {
 
 std::string describe(const TestResults& test, std::span<const Arm> arms) {
   const std::size_t seeds = arms.front().right.size();
-  std::string text = strf("{} images, {} view, {} seed{}", test.ids.size(), test.settings.value("view", ""), seeds, seeds == 1 ? "" : "s");
-  if (const int skipped = test.settings.value("skipped", 0); skipped > 0) text += strf(", {} bad rows skipped", skipped);
-  if (const int seen = test.settings.value("left_out", 0); seen > 0) text += strf(", {} training images left out", seen);
+  std::string text = strf("{} images, {} view, {} seed{}", test.ids.size(), test.settings.value("view", ""),
+                          seeds, seeds == 1 ? "" : "s");
+  if (const int skipped = test.settings.value("skipped", 0); skipped > 0)
+    text += strf(", {} bad rows skipped", skipped);
+  if (const int seen = test.settings.value("left_out", 0); seen > 0)
+    text += strf(", {} training images left out", seen);
   return text;
 }
 
@@ -39,9 +42,10 @@ std::string report_page(const Results& results) {
                              {"tests", inja::json::array()}});
   for (const TestResults& test : results.tests) {
     const std::vector<Arm> arms = arms_of(results, test);
-    inja::json section = escaped({{"name", test.name},
-                                  {"about", describe(test, arms)},
-                                  {"tables", {table_data(accuracy_table(arms)), table_data(dpo_table(arms))}}});
+    inja::json section =
+        escaped({{"name", test.name},
+                 {"about", describe(test, arms)},
+                 {"tables", {table_data(accuracy_table(arms)), table_data(dpo_table(arms))}}});
     section["plot"] = scale_plot(arms);
     page["tests"].push_back(std::move(section));
   }
@@ -58,7 +62,8 @@ std::string write_report(const fs::path& folder) {
   std::vector<std::string> parts;
   for (const TestResults& test : results.tests) {
     const std::vector<Arm> arms = arms_of(results, test);
-    parts.push_back(strf("Tested on {}: {}. Accuracies in %, errors in minutes.\n", quote(test.name), describe(test, arms)));
+    parts.push_back(strf("Tested on {}: {}. Accuracies in %, errors in minutes.\n", quote(test.name),
+                         describe(test, arms)));
     parts.push_back(accuracy_table(arms).text());
     if (const TextTable dpo = dpo_table(arms); !dpo.rows.empty()) parts.push_back(dpo.text());
   }

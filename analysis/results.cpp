@@ -51,7 +51,8 @@ void write_test(HighFive::Group group, const TestResults& test) {
 TestResults read_test(const HighFive::Group& group, std::size_t cells) {
   TestResults test{text_attribute(group, "name"), Json::parse(text_attribute(group, "settings")),
                    read_array<std::string>(group, "id")};
-  for (const std::int16_t code : read_array<std::int16_t>(group, "truth")) test.truths.push_back(Answer::from_code(code));
+  for (const std::int16_t code : read_array<std::int16_t>(group, "truth"))
+    test.truths.push_back(Answer::from_code(code));
   const auto answers = read_array<std::int16_t>(group, "answer");
   const auto confidences = read_array<float>(group, "confidence");
   test.predictions.resize(cells);
@@ -75,22 +76,28 @@ void write_results(const fs::path& path, const Results& results) {
     write_array(cells, "scale", column(results.cells, &Cell::scale));
     write_array(cells, "objective", column(results.cells, &Cell::objective));
     write_array(cells, "seed", column(results.cells, &Cell::seed));
-    write_array(cells, "settings", column(results.cells, [](const Cell& cell) { return json_text(cell.settings); }));
-    for (std::size_t i = 0; i < results.tests.size(); ++i) write_test(root.createGroup(strf("tests/{}", i)), results.tests[i]);
+    write_array(cells, "settings",
+                column(results.cells, [](const Cell& cell) { return json_text(cell.settings); }));
+    for (std::size_t i = 0; i < results.tests.size(); ++i)
+      write_test(root.createGroup(strf("tests/{}", i)), results.tests[i]);
   });
   output.publish();
 }
 
 Results read_results(const fs::path& path) {
   if (!fs::is_regular_file(path)) {
-    throw InputError(strf("{} does not exist. Give the folder that `clocksmith study` wrote.", path.string()));
+    throw InputError(
+        strf("{} does not exist. Give the folder that `clocksmith study` wrote.", path.string()));
   }
   Results results;
   read_hdf5(path, [&](const HighFive::Group& root) {
     if (const int found = root.getAttribute("format").read<int>(); found > format) {
-      throw InputError(strf("{} has format {}, but this clocksmith reads up to format {}. Upgrade clocksmith.", path.string(), found, format));
+      throw InputError(
+          strf("{} has format {}, but this clocksmith reads up to format {}. Upgrade clocksmith.",
+               path.string(), found, format));
     }
-    results = {text_attribute(root, "name"), Json::parse(text_attribute(root, "settings")), Json::parse(text_attribute(root, "versions"))};
+    results = {text_attribute(root, "name"), Json::parse(text_attribute(root, "settings")),
+               Json::parse(text_attribute(root, "versions"))};
     const HighFive::Group cells = root.getGroup("cells");
     const auto sources = read_array<std::string>(cells, "source");
     const auto scales = read_array<std::int64_t>(cells, "scale");
@@ -98,7 +105,8 @@ Results read_results(const fs::path& path) {
     const auto seeds = read_array<std::int64_t>(cells, "seed");
     const auto settings = read_array<std::string>(cells, "settings");
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      results.cells.push_back({sources[i], scales.at(i), objectives.at(i), seeds.at(i), Json::parse(settings.at(i))});
+      results.cells.push_back(
+          {sources[i], scales.at(i), objectives.at(i), seeds.at(i), Json::parse(settings.at(i))});
     }
     const HighFive::Group tests = root.getGroup("tests");
     for (std::size_t i = 0; i < tests.getNumberObjects(); ++i) {

@@ -17,7 +17,8 @@ std::string shares_text(const Json& counts, double total) {
   std::vector<std::string> parts;
   for (const auto& item : counts.items()) {
     const std::string name = quote(item.key());
-    parts.push_back(strf("{} {:.1f}%", name.substr(1, name.size() - 2), 100 * item.value().get<double>() / total));
+    parts.push_back(
+        strf("{} {:.1f}%", name.substr(1, name.size() - 2), 100 * item.value().get<double>() / total));
   }
   return join(parts, ", ");
 }
@@ -45,9 +46,14 @@ Json summarise(const Dataset& data) {
     hours[static_cast<std::size_t>(ClockTime(0, index).hour() - 1)] += times[static_cast<std::size_t>(index)];
   }
   const auto* commonest = std::ranges::max_element(times);
-  Json summary{{"name", data.origin().name}, {"layout", data.origin().layout}, {"count", data.size()},
-               {"digest", digest(data)},     {"bytes", std::llround(estimate_bytes(data))},
-               {"skipped", data.origin().skipped}, {"boxes", boxes}, {"splits", splits}};
+  Json summary{{"name", data.origin().name},
+               {"layout", data.origin().layout},
+               {"count", data.size()},
+               {"digest", digest(data)},
+               {"bytes", std::llround(estimate_bytes(data))},
+               {"skipped", data.origin().skipped},
+               {"boxes", boxes},
+               {"splits", splits}};
   summary["times"] = {{"distinct", std::ranges::count_if(times, [](std::size_t n) { return n > 0; })},
                       {"commonest", Answer::from_code(commonest - times.begin()).text()},
                       {"commonest_count", *commonest},
@@ -60,19 +66,25 @@ Json summarise(const Dataset& data) {
 std::string summary_text(const Json& summary) {
   const auto count = summary.at("count").get<double>();
   std::string text;
-  const auto line = [&](std::string_view name, const std::string& value) { text += strf("{:<14} {}\n", name, value); };
-  const auto plain = [](const Json& value) { return value.is_string() ? value.get<std::string>() : json_text(value); };
+  const auto line = [&](std::string_view name, const std::string& value) {
+    text += strf("{:<14} {}\n", name, value);
+  };
+  const auto plain = [](const Json& value) {
+    return value.is_string() ? value.get<std::string>() : json_text(value);
+  };
   line("data", strf("{} ({})", plain(summary.at("name")), plain(summary.at("layout"))));
-  line("images", strf("{}, about {}; {} with a box", plain(summary.at("count")), bytes_text(summary.at("bytes").get<double>()), plain(summary.at("boxes"))));
+  line("images", strf("{}, about {}; {} with a box", plain(summary.at("count")),
+                      bytes_text(summary.at("bytes").get<double>()), plain(summary.at("boxes"))));
   if (summary.at("skipped") != 0) line("skipped", plain(summary.at("skipped")) + " bad rows");
   line("digest", plain(summary.at("digest")));
   for (const auto& item : summary.at("settings").items()) {
-    if (summary.at("settings").contains("renderer") && !item.value().is_object()) line(item.key(), plain(item.value()));
+    if (summary.at("settings").contains("renderer") && !item.value().is_object())
+      line(item.key(), plain(item.value()));
   }
   line("splits", summary.at("splits").empty() ? "none" : shares_text(summary.at("splits"), count));
   const Json& times = summary.at("times");
-  line("times", strf("{} distinct; the commonest is {}, with {:.1f}%", plain(times.at("distinct")), plain(times.at("commonest")),
-                     100 * times.at("commonest_count").get<double>() / count));
+  line("times", strf("{} distinct; the commonest is {}, with {:.1f}%", plain(times.at("distinct")),
+                     plain(times.at("commonest")), 100 * times.at("commonest_count").get<double>() / count));
   std::string hours;
   for (const Json& n : times.at("hours")) hours += strf("{:.1f} ", 100 * n.get<double>() / count);
   line("hours 1-12, %", std::string(trim(hours)));

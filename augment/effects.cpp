@@ -9,7 +9,9 @@ namespace clocksmith {
 namespace {
 
 // Odd, because an even box would shift the picture by half a pixel.
-int box_width(double pixels) { return 1 + 2 * static_cast<int>(pixels / 2); }
+int box_width(double pixels) {
+  return 1 + 2 * static_cast<int>(pixels / 2);
+}
 
 // Each row takes its noise from a random place in one table, which is far cheaper than a draw a pixel.
 void add_noise(cv::Mat& image, double amplitude, RandomStream random) {
@@ -29,7 +31,8 @@ void add_noise(cv::Mat& image, double amplitude, RandomStream random) {
       const std::int8_t* __restrict noise = &table[random.below(starts)];
       const std::size_t count = std::min(run, row_bytes - x);
       for (std::size_t i = 0; i < count; ++i) {
-        const auto change = static_cast<std::int16_t>(static_cast<std::int16_t>(noise[i] * factor + 128) >> 8);
+        const auto change =
+            static_cast<std::int16_t>(static_cast<std::int16_t>(noise[i] * factor + 128) >> 8);
         pixels[i] = static_cast<std::uint8_t>(
             std::clamp<std::int16_t>(static_cast<std::int16_t>(pixels[i] + change), 0, 255));
       }
@@ -63,20 +66,32 @@ Effects sample_effects(const EffectStyle& style, RandomStream random) {
 
 Tags effect_tags(const Effects& effects) {
   const auto yes_no = [](double strength) { return strength > 0 ? "yes" : "no"; };
-  return {{"blur", yes_no(effects.blur)}, {"noise", yes_no(effects.noise)}, {"downscaled", yes_no(effects.resolution)}};
+  return {{"blur", yes_no(effects.blur)},
+          {"noise", yes_no(effects.noise)},
+          {"downscaled", yes_no(effects.resolution)}};
 }
 
 cv::Size drawing_size(const Effects& effects, cv::Size size, cv::Size2d frame) {
   if (effects.resolution <= 0) return size;
   const auto reduced = [&](int pixels, double across_frame) {
-    return std::clamp(static_cast<int>(std::lround(pixels * effects.resolution / across_frame)), 1, pixels);
+    // Even, so that it halves exactly.
+    return std::clamp(2 * static_cast<int>(std::lround(pixels * effects.resolution / across_frame / 2)), 1,
+                      pixels);
   };
   return {reduced(size.width, frame.width), reduced(size.height, frame.height)};
 }
 
+bool hides_aliasing(const Effects& effects, cv::Size2d frame) {
+  const double across =
+      std::min({frame.width, frame.height, effects.resolution > 0 ? effects.resolution : frame.width});
+  return box_width(effects.blur * across) >= 5;
+}
+
 cv::Mat apply_effects(const Effects& effects, cv::Mat drawn, cv::Size size, cv::Size2d frame) {
-  const cv::Size2d drawn_frame(frame.width * drawn.cols / size.width, frame.height * drawn.rows / size.height);
-  const cv::Size box(box_width(effects.blur * drawn_frame.width), box_width(effects.blur * drawn_frame.height));
+  const cv::Size2d drawn_frame(frame.width * drawn.cols / size.width,
+                               frame.height * drawn.rows / size.height);
+  const cv::Size box(box_width(effects.blur * drawn_frame.width),
+                     box_width(effects.blur * drawn_frame.height));
   if (box.area() > 1) cv::blur(drawn, drawn, box, {-1, -1}, cv::BORDER_REPLICATE);
   // Noise averages out as an image shrinks.
   constexpr double full_noise_pixels = 224;
@@ -88,6 +103,22 @@ cv::Mat apply_effects(const Effects& effects, cv::Mat drawn, cv::Size size, cv::
   cv::Mat enlarged;
   cv::resize(drawn, enlarged, size, 0, 0, cv::INTER_LINEAR);
   return enlarged;
+}
+
+std::array<cv::Mat, 3> apply_effects_to_planes(Effects effects, const cv::Mat& drawn, cv::Size size) {
+  std::array<cv::Mat, 4> channels;
+  cv::split(drawn, channels.data());
+  // Independent noise in red, green and blue comes to about two thirds as much in each of Y, Cb and Cr.
+  effects.noise *= 2.0 / 3;
+  const auto half = [](cv::Size whole) { return cv::Size((whole.width + 1) / 2, (whole.height + 1) / 2); };
+  std::array<cv::Mat, 3> planes{apply_effects(effects, channels[0], size, size)};
+  for (std::size_t i = 1; i < planes.size(); ++i) {
+    cv::Mat halved;
+    cv::resize(channels[i], halved, half(drawn.size()), 0, 0, cv::INTER_LINEAR);
+    ++effects.noise_seed;
+    planes[i] = apply_effects(effects, halved, half(size), half(size));
+  }
+  return planes;
 }
 
 }  // namespace clocksmith

@@ -37,8 +37,15 @@ Tags effect_tags(const Effects& effects);
 /// Drawing small and enlarging is what scaling down and up again does, without the first step.
 cv::Size drawing_size(const Effects& effects, cv::Size size, cv::Size2d frame);
 
+/// Whether the blur is wide enough to hide that edges were drawn without anti-aliasing.
+bool hides_aliasing(const Effects& effects, cv::Size2d frame);
+
 /// Blurs `drawn`, adds noise and enlarges it to `size`. Only integer arithmetic touches the pixels, so the
 /// result is the same on every processor. `drawn` is overwritten, and may be what is returned.
 cv::Mat apply_effects(const Effects& effects, cv::Mat drawn, cv::Size size, cv::Size2d frame);
+
+/// The same for a whole frame that was drawn in YCbCr. It gives the planes of a JPEG, whose two of colour
+/// have half the size; working on those moves three eighths of the bytes.
+std::array<cv::Mat, 3> apply_effects_to_planes(Effects effects, const cv::Mat& drawn, cv::Size size);
 
 }  // namespace clocksmith

@@ -8,7 +8,9 @@
 namespace clocksmith {
 namespace {
 
-int rounded(double value) { return static_cast<int>(std::lround(value)); }
+int rounded(double value) {
+  return static_cast<int>(std::lround(value));
+}
 
 }  // namespace
 
@@ -30,13 +32,15 @@ Crop plan_crop(cv::Size image, const std::optional<Box>& box, View view) {
     // Stretching the box to a square undoes most of the foreshortening of a clock seen from the side.
     constexpr double margin = 0.08;
     const cv::Point first(cvFloor(box->x - box->width * margin), cvFloor(box->y - box->height * margin));
-    const cv::Point last(cvCeil(box->x + box->width * (1 + margin)), cvCeil(box->y + box->height * (1 + margin)));
+    const cv::Point last(cvCeil(box->x + box->width * (1 + margin)),
+                         cvCeil(box->y + box->height * (1 + margin)));
     if (const cv::Rect source = cv::Rect(first, last) & all; !source.empty()) {
       return {source, {0, 0, view.size, view.size}};
     }
   }
   const double scale = static_cast<double>(view.size) / std::max(image.width, image.height);
-  const cv::Size fitted(std::max(1, rounded(image.width * scale)), std::max(1, rounded(image.height * scale)));
+  const cv::Size fitted(std::max(1, rounded(image.width * scale)),
+                        std::max(1, rounded(image.height * scale)));
   return {all, {{(view.size - fitted.width) / 2, (view.size - fitted.height) / 2}, fitted}};
 }
 

@@ -1,10 +1,11 @@
 clocksmith_library(cli
-  SOURCES command_line.cpp generate.cpp import.cpp inspect.cpp preview.cpp report.cpp score.cpp
+  SOURCES audit.cpp command_line.cpp export.cpp generate.cpp import.cpp inspect.cpp preview.cpp report.cpp
+          score.cpp torch_library.cpp
   PUBLIC clocksmith::analysis TBB::tbb
-  PRIVATE Boost::program_options)
+  PRIVATE Boost::program_options ${CMAKE_DL_LIBS})
 
 add_executable(clocksmith main.cpp)
-target_link_libraries(clocksmith PRIVATE clocksmith::cli ${CMAKE_DL_LIBS})
+target_link_libraries(clocksmith PRIVATE clocksmith::cli)
 clocksmith_precompile(clocksmith OFF)
 
 if(CLOCKSMITH_WITH_TORCH)

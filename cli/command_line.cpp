@@ -24,13 +24,15 @@ po::options_description describe(const Fields& fields) {
   for (const Field& field : fields) {
     const Json usual = field.get();
     std::string help = field.help;
-    if (!usual.empty() && !usual.is_boolean() && usual != 0 && usual != "") {
+    if (usual.is_string() ? !usual.get<std::string>().empty() : usual.is_number() && usual != 0) {
       help += strf(" (default {})", usual.is_string() ? usual.get<std::string>() : json_text(usual));
     }
     if (usual.is_boolean()) {
       options.add_options()(flag_of(field).c_str(), help.c_str());
     } else {
-      options.add_options()(flag_of(field).c_str(), po::value<std::string>()->value_name(usual.is_number() ? "N" : "X"), help.c_str());
+      options.add_options()(flag_of(field).c_str(),
+                            po::value<std::string>()->value_name(usual.is_number() ? "N" : "X"),
+                            help.c_str());
     }
   }
   return options;
@@ -38,8 +40,12 @@ po::options_description describe(const Fields& fields) {
 
 }  // namespace
 
-CommandLine::CommandLine(std::string name, std::string usage, std::string summary, std::vector<std::string> arguments)
-    : name_(std::move(name)), usage_(std::move(usage)), summary_(std::move(summary)), arguments_(std::move(arguments)) {}
+CommandLine::CommandLine(std::string name, std::string usage, std::string summary,
+                         std::vector<std::string> arguments)
+    : name_(std::move(name)),
+      usage_(std::move(usage)),
+      summary_(std::move(summary)),
+      arguments_(std::move(arguments)) {}
 
 CommandLine& CommandLine::accept(Fields fields) {
   append(fields_, std::move(fields));
@@ -52,14 +58,18 @@ CommandLine& CommandLine::require(Field field) {
 }
 
 CommandLine& CommandLine::accept_data(DataRequest& request) {
-  if (std::ranges::count(fields_, "seed", &Field::name) == 0) accept({seed_field("seed", request.seed, "keys the clocks of render:")});
+  if (std::ranges::count(fields_, "seed", &Field::name) == 0)
+    accept({seed_field("seed", request.seed, "keys the clocks of render:")});
   return accept(fields_of(request));
 }
 
-bool CommandLine::has(const Field& field) const { return std::ranges::count(given_, flag_of(field)) > 0; }
+bool CommandLine::has(const Field& field) const {
+  return std::ranges::count(given_, flag_of(field)) > 0;
+}
 
 void CommandLine::refuse(const std::string& problem) const {
-  throw InputError(strf("{}\nUsage: clocksmith {} {}\nSee `clocksmith {} --help`.", problem, name_, usage_, name_));
+  throw InputError(
+      strf("{}\nUsage: clocksmith {} {}\nSee `clocksmith {} --help`.", problem, name_, usage_, name_));
 }
 
 void CommandLine::print_help() const {
@@ -78,10 +88,15 @@ std::vector<std::string> CommandLine::parse(std::size_t least, std::size_t most)
   try {
     namespace style = po::command_line_style;
     const po::options_description known = describe(fields_);
-    options = po::command_line_parser(arguments_).options(known).style(style::allow_long | style::long_allow_adjacent | style::long_allow_next).run().options;
+    options = po::command_line_parser(arguments_)
+                  .options(known)
+                  .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
+                  .run()
+                  .options;
   } catch (const po::unknown_option& error) {
     const std::string flag = error.get_option_name();
-    refuse(strf("{} has no flag {}.{}", name_, quote(flag), suggestion(flag.substr(0, flag.find('=')), flags)));
+    refuse(
+        strf("{} has no flag {}.{}", name_, quote(flag), suggestion(flag.substr(0, flag.find('=')), flags)));
   } catch (const po::error& error) {
     refuse(strf("{}.", error.what()));
   }
@@ -94,16 +109,20 @@ std::vector<std::string> CommandLine::parse(std::size_t least, std::size_t most)
     }
     const std::string flag = "--" + option.string_key;
     if (std::ranges::count(given_, option.string_key) > 0) refuse(strf("{} is given twice. Keep one.", flag));
-    if (!option.value.empty() && (option.value[0].empty() || option.value[0].starts_with("--"))) refuse(strf("{} needs a value.", flag));
+    if (!option.value.empty() && (option.value[0].empty() || option.value[0].starts_with("--")))
+      refuse(strf("{} needs a value.", flag));
     given_.push_back(option.string_key);
-    set_field(*std::ranges::find(fields_, option.string_key, flag_of), option.value.empty() ? Json(true) : Json(option.value[0]), flag);
+    set_field(*std::ranges::find(fields_, option.string_key, flag_of),
+              option.value.empty() ? Json(true) : Json(option.value[0]), flag);
   }
-  if (others.size() > most) refuse(strf("{} does not take the argument {}. Remove it.", name_, quote(others[most])));
+  if (others.size() > most)
+    refuse(strf("{} does not take the argument {}. Remove it.", name_, quote(others[most])));
   if (others.size() < least) refuse(strf("{} needs another argument.", name_));
   for (const std::string& flag : required_) {
     if (std::ranges::count(given_, flag) == 0) refuse(strf("{} needs --{}.", name_, flag));
   }
-  if (threads_ > 0) thread_limit_.emplace(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads_));
+  if (threads_ > 0)
+    thread_limit_.emplace(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads_));
   return others;
 }
 

@@ -1,17 +1,26 @@
 #pragma once
 
 #include "cli/command_line.hpp"
+#include "core/records.hpp"
+#include "datasets/dataset.hpp"
 
 namespace clocksmith {
 
 using CommandFunction = void(CommandLine& line);
+using PredictFunction = void(const std::string& model, const std::string& device, const DatasetPtr& data,
+                             std::vector<Prediction>& predictions);
 
-CommandFunction generate_command, import_command, inspect_command, preview_command, score_command, report_command;
+CommandFunction generate_command, import_command, inspect_command, preview_command, audit_command,
+    export_command, score_command, report_command;
 
 // These are in a library of their own, which is loaded only when one of them is called. The other commands
 // then start without waiting for LibTorch. C linkage lets them be looked up by name.
 extern "C" {
 CommandFunction demo_command, train_command, pairs_command, eval_command, read_command, study_command;
+PredictFunction predict_with_model;
 }
+
+/// Loads that library, and finds one of its functions.
+void* torch_function(const std::string& name);
 
 }  // namespace clocksmith

@@ -11,6 +11,12 @@
 
 namespace clocksmith {
 
+void predict_with_model(const std::string& model, const std::string& device, const DatasetPtr& data,
+                        std::vector<Prediction>& predictions) {
+  const Model loaded = load_model(model);
+  predictions = predict(*loaded.reader, data, loaded.view, choose_compute({device}));
+}
+
 void eval_command(CommandLine& line) {
   DataRequest request;
   ComputeRequest compute;
@@ -21,8 +27,10 @@ void eval_command(CommandLine& line) {
   bool json = false;
   line.require(text_field("model", model_path, "a folder that `train` wrote"))
       .require(text_field("data", request.data, "what to score on; its test split if it has splits"))
-      .accept({flag_field("json", json, "print JSON"), text_field("by", by, "also score each value of this column"),
-               text_field("predictions", save, "write each image's answer to this CSV file"), view_field(view)})
+      .accept({flag_field("json", json, "print JSON"),
+               text_field("by", by, "also score each value of this column"),
+               text_field("predictions", save, "write each image's answer to this CSV file"),
+               view_field(view)})
       .accept_data(request)
       .accept(fields_of(compute))
       .parse();
@@ -35,18 +43,24 @@ void eval_command(CommandLine& line) {
   const std::string split = split_name(request.split);
   if (split == "train" || split == "validation") {
     data = all;
-    if (seen > 0) log_warning(strf("the model was trained or validated on {} of these {} images.", seen, all->size()));
+    if (seen > 0)
+      log_warning(strf("the model was trained or validated on {} of these {} images.", seen, all->size()));
   } else if (data->size() == 0) {
-    throw InputError(strf("the model has seen all {} images of {}. Use other data; rendered clocks need another --seed, or --split test.", seen, request.data));
+    throw InputError(
+        strf("the model has seen all {} images of {}. Use other data; rendered clocks need another --seed, "
+             "or --split test.",
+             seen, request.data));
   } else if (seen > 0) {
-    log_info(strf("Left out {} of {} images, which the model was trained or validated on.", seen, all->size()));
+    log_info(
+        strf("Left out {} of {} images, which the model was trained or validated on.", seen, all->size()));
   }
 
   const Framing framing = view.value_or(model.view);
   const std::vector<Prediction> predictions = predict(*model.reader, data, framing, chosen);
   if (!save.empty()) write_answers(save, *data, predictions);
   Json card = scorecard(*data, answers_of(predictions), by);
-  card.update({{"left_out", all->size() - data->size()}, {"view", framing_names[static_cast<std::size_t>(framing)]}});
+  card.update(
+      {{"left_out", all->size() - data->size()}, {"view", framing_names[static_cast<std::size_t>(framing)]}});
   print(json ? json_text(card, 2) + "\n" : scorecard_text(card));
 }
 

@@ -18,7 +18,8 @@ Field job_field(Job& job) {
     if (!index || !jobs || *index < 0 || *index >= *jobs) throw BrokenRule("K/N, with K from 0 to N - 1");
     job = {static_cast<std::size_t>(*index), static_cast<std::size_t>(*jobs)};
   };
-  return {"shard", "K/N: do the share of job K, from 0, among N jobs that fill one folder", set, [] { return Json(); }};
+  return {"shard", "K/N: do the share of job K, from 0, among N jobs that fill one folder", set,
+          [] { return Json(); }};
 }
 
 }  // namespace
@@ -31,20 +32,24 @@ void generate_command(CommandLine& line) {
   Job job;
   line.require(count_field("count", count, {1, most_images}, "how many images; a larger count extends a set"))
       .require(text_field("out", out, "the folder"))
-      .accept({text_field("preset", preset, "a shipped preset's name, or a TOML file"),
-               count_field("size", settings.size, {16, 2048}, "pixels along each side"),
-               seed_field("seed", settings.seed, "keys the clocks"),
-               text_field("split", settings.split, "the stream to draw from; test never meets a clock of train"), job_field(job)})
+      .accept(
+          {text_field("preset", preset, "a shipped preset's name, or a TOML file"),
+           count_field("size", settings.size, {16, 2048}, "pixels along each side"),
+           seed_field("seed", settings.seed, "keys the clocks"),
+           text_field("split", settings.split, "the stream to draw from; test never meets a clock of train"),
+           job_field(job)})
       .parse();
   settings.split = split_name(settings.split);
 
   const Stopwatch watch;
-  const Generated made = generate(Renderer(load_preset(preset), settings), static_cast<std::size_t>(count), out, job);
+  const Generated made =
+      generate(Renderer(load_preset(preset), settings), static_cast<std::size_t>(count), out, job);
   if (made.drawn > 0) {
     log_info(strf("Drew {} images in {}, {:.0f} a second.", made.drawn, duration_text(watch.seconds()),
                   static_cast<double>(made.drawn) / watch.seconds()));
   }
-  print(std::cmp_less(made.finished, count) ? strf("{} waits for the other jobs.\n", out) : strf("{} holds {} images.\n", out, made.finished));
+  print(std::cmp_less(made.finished, count) ? strf("{} waits for the other jobs.\n", out)
+                                            : strf("{} holds {} images.\n", out, made.finished));
 }
 
 }  // namespace clocksmith

@@ -16,7 +16,8 @@ void print_labels(const Dataset& data) {
     std::string lines;
     for (const std::size_t index : block) {
       const Record record = data.record(index);
-      lines += strf("{},{},{}\n", csv_cell(record.id, "./"), csv_cell(record.split), record.label.truth.text());
+      lines +=
+          strf("{},{},{}\n", csv_cell(record.id, "./"), csv_cell(record.split), record.label.truth.text());
     }
     print(lines);
   });
@@ -39,8 +40,10 @@ void inspect_command(CommandLine& line) {
   bool json = false;
   bool labels = false;
   bool verify = false;
-  request.data = line.accept({flag_field("json", json, "print JSON"), flag_field("labels", labels, "print id,split,time as CSV"),
-                              flag_field("verify", verify, "check every checksum of a stored set, or decode every photo")})
+  request.data = line.accept({flag_field("json", json, "print JSON"),
+                              flag_field("labels", labels, "print id,split,time as CSV"),
+                              flag_field("verify", verify,
+                                         "check every checksum of a stored set, or decode every photo")})
                      .accept_data(request)
                      .parse(1, 1)
                      .front();

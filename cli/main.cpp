@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include <dlfcn.h>
 #include <malloc.h>
 #include <opencv2/core/utility.hpp>
 
@@ -23,14 +22,22 @@ struct Command {
 
 constexpr std::array commands{
     Command{"demo", "[--real DATA] [--out DIR]", "Run a small study from end to end."},
-    Command{"generate", "--preset NAME|FILE --count N --out DIR", "Render a set of clocks.", generate_command},
-    Command{"import", "DATA --out DIR", "Pack real data into the fast store.", import_command},
+    Command{"generate", "--preset NAME|FILE --count N --out DIR", "Render a set of clocks.",
+            generate_command},
+    Command{"import", "DATA --out DIR [--restyled DIR]", "Pack real data into the fast store.",
+            import_command},
     Command{"inspect", "DATA [--json | --labels] [--verify]", "Describe a data set.", inspect_command},
     Command{"preview", "DATA --out SHEET.png", "Make a contact sheet with labels.", preview_command},
+    Command{"audit", "DATA [DATA...] [--json] [--model DIR]",
+            "Find duplicates, skewed times and doubtful labels.", audit_command},
+    Command{"export", "DATA --format FORMAT --out DIR [--pairs FILE]", "Write data for other trainers.",
+            export_command},
     Command{"train", "--data DATA --out DIR [--objective dpo --init DIR]", "Train a reader with SFT or DPO."},
-    Command{"pairs", "--data DATA --negatives KIND --out FILE [--model DIR | --predictions FILE]", "Write preference pairs."},
+    Command{"pairs", "--data DATA --negatives KIND --out FILE [--model DIR | --predictions FILE]",
+            "Write preference pairs."},
     Command{"eval", "--model DIR --data DATA [--json]", "Score a reader on images that it has not seen."},
-    Command{"score", "PREDICTIONS [PREDICTIONS] --data DATA [--json]", "Score any model's answers, or compare two.", score_command},
+    Command{"score", "PREDICTIONS [PREDICTIONS] --data DATA [--json]",
+            "Score any model's answers, or compare two.", score_command},
     Command{"read", "--model DIR IMAGE...", "Read the time in pictures."},
     Command{"study", "STUDY.toml --out DIR [--dry-run]", "Cross sources, scales, objectives and seeds."},
     Command{"report", "DIR", "Write a study's report again from its results.", report_command},
@@ -42,14 +49,6 @@ std::string overview() {
   return text +
          "\nDATA is a generated or imported folder, real data with labels, render:PRESET or hf:OWNER/NAME.\n"
          "Counts may be written as 12k or 1M. `clocksmith COMMAND --help` lists a command's options.\n";
-}
-
-CommandFunction* load_torch_command(const std::string& name) {
-  const fs::path library = resource("../../lib/libclocksmith_torch_commands.so").lexically_normal();
-  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_GLOBAL);
-  void* function = handle == nullptr ? nullptr : dlsym(handle, (name + "_command").c_str());
-  if (function == nullptr) throw std::runtime_error(strf("{} needs LibTorch, which cannot be loaded: {}", name, dlerror()));
-  return reinterpret_cast<CommandFunction*>(function);
 }
 
 void tune_process() {
@@ -71,11 +70,14 @@ void dispatch(const std::vector<std::string>& arguments) {
   if (command == commands.end()) {
     std::vector<std::string> names(commands.size());
     std::ranges::transform(commands, names.begin(), &Command::name);
-    throw InputError(strf("there is no command {}.{} See `clocksmith --help`.", quote(name), suggestion(name, names)));
+    throw InputError(
+        strf("there is no command {}.{} See `clocksmith --help`.", quote(name), suggestion(name, names)));
   }
   tune_process();
   CommandLine line(name, command->usage, command->summary, {arguments.begin() + 1, arguments.end()});
-  (command->function != nullptr ? command->function : load_torch_command(name))(line);
+  (command->function != nullptr
+       ? command->function
+       : reinterpret_cast<CommandFunction*>(torch_function(name + "_command")))(line);
 }
 
 }  // namespace

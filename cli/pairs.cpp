@@ -5,15 +5,13 @@
 #include "datasets/answers_file.hpp"
 #include "datasets/pairs_file.hpp"
 #include "datasets/splits.hpp"
-#include "train/model_folder.hpp"
 #include "train/negatives.hpp"
-#include "train/predict.hpp"
 
 namespace clocksmith {
 
 void pairs_command(CommandLine& line) {
   DataRequest request;
-  ComputeRequest compute;
+  std::string device = "auto";
   PairRules rules;
   std::string out;
   std::string model_path;
@@ -27,12 +25,14 @@ void pairs_command(CommandLine& line) {
                seed_field("seed", request.seed, "keys random negatives, and the clocks of render:")})
       .accept(fields_of(rules))
       .accept_data(request)
-      .accept(fields_of(compute))
+      .accept({text_field("device", device, "auto, cpu, cuda or cuda:N")})
       .parse();
-  if (!model_path.empty() && !answers_path.empty()) line.refuse("--model and --predictions exclude each other. Keep one.");
+  if (!model_path.empty() && !answers_path.empty())
+    line.refuse("--model and --predictions exclude each other. Keep one.");
   if (needs_own_answers(rules.kind) && model_path.empty() && answers_path.empty()) {
-    line.refuse(strf("{} negatives use a model's own errors. Give --model or --predictions, or use --negatives pure-swap.",
-                     negatives_names[static_cast<std::size_t>(rules.kind)]));
+    line.refuse(strf(
+        "{} negatives use a model's own errors. Give --model or --predictions, or use --negatives pure-swap.",
+        negatives_names[static_cast<std::size_t>(rules.kind)]));
   }
   if (model_path.empty()) request.need = Need::answers;
   const DatasetPtr whole = open_whole(request);
@@ -41,8 +41,9 @@ void pairs_command(CommandLine& line) {
   std::vector<std::optional<Answer>> own(data->size(), Answer());
   if (!answers_path.empty()) own = AnswersFile(answers_path, manifest, request.columns).match(*data, *whole);
   if (!model_path.empty()) {
-    const Model model = load_model(model_path);
-    std::ranges::copy(answers_of(predict(*model.reader, data, model.view, choose_compute(compute))), own.begin());
+    std::vector<Prediction> predictions;
+    predict_with_model(model_path, device, data, predictions);
+    std::ranges::copy(answers_of(predictions), own.begin());
   }
 
   const RandomStream random = RandomStream(static_cast<std::uint64_t>(request.seed)).fork("negatives");
@@ -58,9 +59,12 @@ void pairs_command(CommandLine& line) {
   }
   const auto unanswered = static_cast<std::size_t>(std::ranges::count(own, std::optional<Answer>()));
   if (pairs.empty()) {
-    throw InputError(strf("no image gave a pair; {} of {} have no answer. Check --split, or choose other negatives.", unanswered, data->size()));
+    throw InputError(
+        strf("no image gave a pair; {} of {} have no answer. Check --split, or choose other negatives.",
+             unanswered, data->size()));
   }
-  if (unanswered > 0) log_warning(strf("{} images have no answer in {}, and so no pair.", unanswered, answers_path));
+  if (unanswered > 0)
+    log_warning(strf("{} images have no answer in {}, and so no pair.", unanswered, answers_path));
   write_pairs(out, pairs);
   print(strf("{}: {} pairs, {} of them the model's own errors; {} dropped.\n", out, pairs.size(),
              std::ranges::count_if(pairs, &Pair::own_error), data->size() - unanswered - pairs.size()));

@@ -14,12 +14,15 @@ void preview_command(CommandLine& line) {
   std::optional<Framing> view;
   std::int64_t size = 160;
   request.data = line.require(text_field("out", out, "the PNG file"))
-                     .accept({view_field(view), count_field("size", size, {64, 512}, "pixels along the side of each picture")})
+                     .accept({view_field(view),
+                              count_field("size", size, {64, 512}, "pixels along the side of each picture")})
                      .accept_data(request)
                      .parse(1, 1)
                      .front();
-  if (lower(fs::path(out).extension().string()) != ".png") line.refuse(strf("--out is {}, but must end in .png. Correct it.", quote(out)));
-  if (std::cmp_greater(request.count, most)) line.refuse(strf("--count is {}, but a sheet holds at most {}. Lower it.", request.count, most));
+  if (lower(fs::path(out).extension().string()) != ".png")
+    line.refuse(strf("--out is {}, but must end in .png. Correct it.", quote(out)));
+  if (std::cmp_greater(request.count, most))
+    line.refuse(strf("--count is {}, but a sheet holds at most {}. Lower it.", request.count, most));
   const std::size_t wanted = request.count > 0 ? static_cast<std::size_t>(request.count) : usual_count;
   if (!is_render_request(request)) request.count = 0;
   const DatasetPtr data = open_data(request);

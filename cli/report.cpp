@@ -4,6 +4,8 @@
 
 namespace clocksmith {
 
-void report_command(CommandLine& line) { print(write_report(line.parse(1, 1).front())); }
+void report_command(CommandLine& line) {
+  print(write_report(line.parse(1, 1).front()));
+}
 
 }  // namespace clocksmith

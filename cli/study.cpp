@@ -33,7 +33,9 @@ struct Launch {
 void study_command(CommandLine& line) {
   Launch launch;
   std::string out;
-  const auto files = line.require(text_field("out", out, "the study's folder; finished work in it is reused")).accept(launch.fields()).parse(1, 1);
+  const auto files = line.require(text_field("out", out, "the study's folder; finished work in it is reused"))
+                         .accept(launch.fields())
+                         .parse(1, 1);
   launch.run(load_study(files.front()), out);
 }
 
@@ -41,7 +43,8 @@ void demo_command(CommandLine& line) {
   Launch launch;
   std::string out = "clocksmith-demo";
   DataRequest real;
-  line.accept({text_field("real", real.data, "real photos, to train on and to test on"), text_field("out", out, "the study's folder")})
+  line.accept({text_field("real", real.data, "real photos, to train on and to test on"),
+               text_field("out", out, "the study's folder")})
       .accept(without(fields_of(real), {"split", "count"}))
       .accept(launch.fields())
       .parse();

@@ -4,6 +4,7 @@ file(MAKE_DIRECTORY ${share}/fonts ${share}/plplot)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/presets ${share}/presets SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments/studies ${share}/studies SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/analysis/templates ${share}/templates SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/datasets/export/llamafactory ${share}/llamafactory SYMBOLIC)
 
 find_path(CLOCKSMITH_FONT_DIR Vollkorn-Regular.ttf PATH_SUFFIXES fonts/open-fonts REQUIRED
           DOC "The folder of conda-forge's open-fonts package")

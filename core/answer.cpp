@@ -61,11 +61,13 @@ Answer parse_answer(std::string_view text) {
   static const std::string half = R"((?:(?:[ *]|\xc2\xa0|\xe2\x80\xaf){0,3}(?<half>[ap]\.? ?m)\b)?)";
   // In order of trust. "3 o'clock" comes last, since models also use it to say where a hand points.
   static const std::array<boost::regex, 3> patterns{
-      boost::regex(R"((?<!\d)(?<!\d:)(?<hour>\d{1,2})(?:\:| : |\xef\xbc\x9a)(?<minute>\d\d)(?:\:\d\d)?(?!\d))" +
-                   half + R"(|\bno[ _](?:analog(?:ue)? )?clock\b)"),
-      boost::regex(R"((?<![\d.])(?<hour>\d{1,2})(?:h|\.(?=\d\d(?: ?[ap]\.?m\b|\W*\z)))(?<minute>\d\d)(?!\d))" +
-                   half),
-      boost::regex(R"((?<![\d.:])(?<hour>\d{1,2})(?: ?o(?:'|\xe2\x80\x99| )?clock\b|(?= ?[ap]\.?m\b)))" + half)};
+      boost::regex(
+          R"((?<!\d)(?<!\d:)(?<hour>\d{1,2})(?:\:| : |\xef\xbc\x9a)(?<minute>\d\d)(?:\:\d\d)?(?!\d))" + half +
+          R"(|\bno[ _](?:analog(?:ue)? )?clock\b)"),
+      boost::regex(
+          R"((?<![\d.])(?<hour>\d{1,2})(?:h|\.(?=\d\d(?: ?[ap]\.?m\b|\W*\z)))(?<minute>\d\d)(?!\d))" + half),
+      boost::regex(R"((?<![\d.:])(?<hour>\d{1,2})(?: ?o(?:'|\xe2\x80\x99| )?clock\b|(?= ?[ap]\.?m\b)))" +
+                   half)};
 
   const std::string lowered = lower(text);
   for (const auto& pattern : patterns) {

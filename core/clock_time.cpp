@@ -12,7 +12,9 @@ ClockTime ClockTime::swapped() const {
   return {minute() / 5, std::min(59, (index_ + 6) / 12)};
 }
 
-std::string ClockTime::text() const { return strf("{:02}:{:02}", hour(), minute()); }
+std::string ClockTime::text() const {
+  return strf("{:02}:{:02}", hour(), minute());
+}
 
 int circular_distance(int a, int b, int period) {
   const int apart = std::abs(a - b) % period;

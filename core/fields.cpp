@@ -8,7 +8,9 @@
 namespace clocksmith {
 namespace {
 
-std::string spelled(const Json& value) { return value.is_string() ? value.get<std::string>() : json_text(value); }
+std::string spelled(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : json_text(value);
+}
 
 double as_number(const Json& value, Range allowed) {
   const auto number = parse_number(spelled(value));
@@ -23,7 +25,8 @@ std::int64_t as_count(const Json& value, Range allowed) {
   const auto high = static_cast<std::int64_t>(allowed.high);
   const auto count = parse_count(spelled(value));
   if (!count || *count < low || *count > high) {
-    throw BrokenRule(strf("a whole number from {} to {}", low, high < 10'000 ? std::to_string(high) : count_text(high)));
+    throw BrokenRule(
+        strf("a whole number from {} to {}", low, high < 10'000 ? std::to_string(high) : count_text(high)));
   }
   return *count;
 }

@@ -48,7 +48,8 @@ std::size_t choice_index(const Json& value, const std::vector<std::string>& name
 
 /// `names` are in the order of the enumerators.
 template <class Enum>
-Field choice_field(std::string name, Enum& value, const std::vector<std::string>& names, std::string help = {}) {
+Field choice_field(std::string name, Enum& value, const std::vector<std::string>& names,
+                   std::string help = {}) {
   return {std::move(name), std::move(help),
           [&value, names](const Json& given) { value = static_cast<Enum>(choice_index(given, names)); },
           [&value, names] { return Json(names.at(static_cast<std::size_t>(value))); }};

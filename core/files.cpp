@@ -22,7 +22,9 @@ namespace {
 
 constexpr std::string_view draft_prefix = ".clocksmith-draft-";
 
-std::string last_error() { return std::generic_category().message(errno); }
+std::string last_error() {
+  return std::generic_category().message(errno);
+}
 
 [[noreturn]] void fail(std::string_view action, const fs::path& path) {
   const bool full = errno == ENOSPC || errno == EDQUOT;
@@ -30,7 +32,9 @@ std::string last_error() { return std::generic_category().message(errno); }
                                 full ? " Free some space and run the command again." : ""));
 }
 
-fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
 
 std::string host_prefix() {
   std::array<char, 256> host{};
@@ -114,7 +118,9 @@ void File::sync() const {
   if (::fsync(descriptor_) != 0) fail("write in", folder_of(path_));
 }
 
-bool File::try_lock() const { return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+bool File::try_lock() const {
+  return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
 
 MappedFile::MappedFile(const fs::path& path) {
   const File file = File::open(path);
@@ -133,7 +139,9 @@ AtomicFile::AtomicFile(fs::path path)
   file_.try_lock();  // shows that the writer is alive
 }
 
-AtomicFile::~AtomicFile() { ::unlink(draft_.c_str()); }
+AtomicFile::~AtomicFile() {
+  ::unlink(draft_.c_str());
+}
 
 void AtomicFile::append(std::string_view bytes) {
   buffer_ += bytes;
@@ -166,7 +174,9 @@ void AtomicFile::publish_if_absent() {
   sync_folder(folder_of(path_));
 }
 
-bool AtomicFile::is_draft(const fs::path& path) { return path.filename().string().starts_with(draft_prefix); }
+bool AtomicFile::is_draft(const fs::path& path) {
+  return path.filename().string().starts_with(draft_prefix);
+}
 
 void remove_dead_drafts(const fs::path& folder) {
   using namespace std::chrono_literals;
@@ -204,8 +214,8 @@ void make_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) {
-    throw InputError(
-        strf("cannot make the folder {}: {}. Choose another place.", quote(folder.string()), error.message()));
+    throw InputError(strf("cannot make the folder {}: {}. Choose another place.", quote(folder.string()),
+                          error.message()));
   }
 }
 

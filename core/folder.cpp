@@ -75,6 +75,8 @@ fs::path resource(const fs::path& name) {
   return share / name;
 }
 
-std::string_view version() { return CLOCKSMITH_VERSION; }
+std::string_view version() {
+  return CLOCKSMITH_VERSION;
+}
 
 }  // namespace clocksmith

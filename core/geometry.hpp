@@ -27,7 +27,7 @@ struct Box {
 
   /// The part inside an image of that size. It may be empty.
   Box clamped(double image_width, double image_height) const;
-  bool empty() const { return !(width > 0 && height > 0); }
+  bool empty() const { return width <= 0 || height <= 0; }
   bool operator==(const Box&) const = default;
 };
 

@@ -6,9 +6,13 @@
 
 namespace clocksmith {
 
-std::uint64_t hash64(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+std::uint64_t hash64(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
 
-std::string hex(std::uint64_t value) { return strf("{:016x}", value); }
+std::string hex(std::uint64_t value) {
+  return strf("{:016x}", value);
+}
 
 Digest::Digest() : state_(XXH3_createState(), [](XXH3_state_s* state) { XXH3_freeState(state); }) {
   if (!state_) throw std::bad_alloc();

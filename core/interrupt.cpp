@@ -25,6 +25,8 @@ InterruptScope::~InterruptScope() {
   for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &previous[i], nullptr);
 }
 
-bool InterruptScope::requested() { return flag; }
+bool InterruptScope::requested() {
+  return flag;
+}
 
 }  // namespace clocksmith

@@ -20,4 +20,3 @@ void write_json(const std::filesystem::path& path, const Json& value);
 std::vector<std::string> differences(const Json& there, const Json& here);
 
 }  // namespace clocksmith
-

@@ -8,7 +8,9 @@
 
 namespace clocksmith {
 
-RandomStream RandomStream::fork(std::string_view name) const { return fork(hash64(name)); }
+RandomStream RandomStream::fork(std::string_view name) const {
+  return fork(hash64(name));
+}
 
 std::uint64_t shuffled(const RandomStream& order, std::uint64_t count, std::uint64_t position) {
   // A Feistel network permutes a power of four; walking its cycles skips the values past the count.

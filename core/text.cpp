@@ -9,7 +9,9 @@
 namespace clocksmith {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -48,7 +50,8 @@ std::string lower(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  static constexpr std::array<std::string_view, 7> blanks{" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\ufeff"};
+  static constexpr std::array<std::string_view, 7> blanks{" ",      "\t",     "\r",    "\n",
+                                                          "\u00a0", "\u202f", "\ufeff"};
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const auto blank : blanks) {
@@ -89,8 +92,10 @@ std::optional<double> parse_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value);
-  if (error != std::errc{} || end != std::to_address(text.end()) || !std::isfinite(value)) return std::nullopt;
+  const auto [end, error] =
+      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value);
+  if (error != std::errc{} || end != std::to_address(text.end()) || !std::isfinite(value))
+    return std::nullopt;
   return value;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "datasets/export/export.hpp"
 #include "datasets/real/columns.hpp"
 
 namespace clocksmith {
@@ -18,7 +19,9 @@ std::string normal_name(std::string name) {
 
 std::size_t column_of(const Table& table, const std::string& name) {
   const auto column = find_column(table.columns, std::span(&name, 1));
-  if (!column) throw InputError(strf("{} has no field {}. Give the manifest.jsonl of an export.", table.path.string(), name));
+  if (!column)
+    throw InputError(
+        strf("{} has no field {}. Give the manifest.jsonl of an export.", table.path.string(), name));
   return *column;
 }
 
@@ -29,7 +32,8 @@ class Directory {
     for (std::size_t i = 0; i < data.size(); ++i) {
       const std::string id = normal_name(data.record(i).id);
       exact_[id] = i;
-      for (auto slash = id.find('/'); slash != std::string::npos; slash = id.find('/', slash + 1)) add_partial(id.substr(slash + 1), i);
+      for (auto slash = id.find('/'); slash != std::string::npos; slash = id.find('/', slash + 1))
+        add_partial(id.substr(slash + 1), i);
       add_partial(fs::path(id).stem().string(), i);
     }
   }
@@ -56,36 +60,47 @@ class Directory {
 
 }  // namespace
 
-AnswersFile::AnswersFile(const fs::path& path, const fs::path& manifest, std::span<const std::string> columns) {
+AnswersFile::AnswersFile(const fs::path& path, const fs::path& manifest,
+                         std::span<const std::string> columns) {
   const ColumnNames names(columns);
   const Table table = read_table(path, [&](std::span<const std::string> header) {
-    return header.size() > 1 ? names.find(header, "prediction").has_value() : plain_name(header.empty() ? "" : header[0]).starts_with("predict");
+    return header.size() > 1 ? names.find(header, "prediction").has_value()
+                             : plain_name(header.empty() ? "" : header[0]).starts_with("predict");
   });
   const auto prediction = names.find(table.columns, "prediction");
   if (!prediction) {
-    throw InputError(strf("{} has no header with the columns file and prediction. Add one, or name the column with --columns prediction=NAME.", path.string()));
+    throw InputError(
+        strf("{} has no header with the columns file and prediction. Add one, or name the column with "
+             "--columns prediction=NAME.",
+             path.string()));
   }
   const auto file = names.find(table.columns, "file");
   Problems problems;
   entries_.resize(table.rows.size());
   parallel_each(entries_.size(), [&](std::size_t i) {
     const Table::Row& row = table.rows[i];
-    entries_[i] = {file ? normal_name(row.cells[*file]) : "", table.place(row), parse_answer(row.cells[*prediction])};
+    entries_[i] = {file ? normal_name(row.cells[*file]) : "", table.place(row),
+                   parse_answer(row.cells[*prediction])};
   });
   for (const Table::Row& row : table.rows) {
     if (!row.fault.empty()) problems.add(strf("{}: {}.", table.place(row), row.fault));
   }
   problems.throw_if_any();
 
-  const fs::path beside = path.parent_path() / "manifest.jsonl";
+  const fs::path beside = path.parent_path() / manifest_name;
   if (manifest.empty() && !fs::exists(beside)) {
     if (file) return;
-    throw InputError(strf("{} has no file column, so its answers are matched by position. Give the export's manifest with --manifest.", path.string()));
+    throw InputError(
+        strf("{} has no file column, so its answers are matched by position. Give the export's manifest with "
+             "--manifest.",
+             path.string()));
   }
-  const Table exported = read_json_table(fs::is_directory(manifest) ? manifest / "manifest.jsonl" : (manifest.empty() ? beside : manifest));
+  const Table exported = read_json_table(fs::is_directory(manifest) ? manifest / manifest_name
+                                                                    : (manifest.empty() ? beside : manifest));
   const std::size_t id = column_of(exported, "id");
   const std::size_t name = column_of(exported, "file");
-  for (const Table::Row& row : exported.rows) ids_by_exported_name_[fs::path(row.cells[name]).stem().string()] = row.cells[id];
+  for (const Table::Row& row : exported.rows)
+    ids_by_exported_name_[fs::path(row.cells[name]).stem().string()] = row.cells[id];
   if (!file) name_by_position(table, exported);
 }
 
@@ -105,20 +120,26 @@ void AnswersFile::name_by_position(const Table& table, const Table& manifest) {
     counts.push_back(strf("{} in {}", rows.size(), name));
     if (rows.size() != table.rows.size()) continue;
     std::size_t i = 0;
-    while (label && i < rows.size() && parse_answer(table.rows[i].cells[*label]).text() == rows[i]->cells[time]) ++i;
+    while (label && i < rows.size() &&
+           parse_answer(table.rows[i].cells[*label]).text() == rows[i]->cells[time])
+      ++i;
     if (!label || i == rows.size()) {
       fitting.push_back(&rows);
     } else {
-      mismatch = strf("{}: the label is {}, but record {} of {} is {}. Predict on the export, in its order.", table.place(table.rows[i]),
-                      quote(table.rows[i].cells[*label]), i + 1, name, rows[i]->cells[time]);
+      mismatch = strf("{}: the label is {}, but record {} of {} is {}. Predict on the export, in its order.",
+                      table.place(table.rows[i]), quote(table.rows[i].cells[*label]), i + 1, name,
+                      rows[i]->cells[time]);
     }
   }
   if (fitting.empty() && !mismatch.empty()) throw InputError(mismatch);
   if (fitting.size() != 1) {
-    throw InputError(strf("{} has {} answers and no file column, but must match exactly one split of the export, which has {}. "
-                          "Predict on a whole split, or add the file column.", table.path.string(), table.rows.size(), join(counts, ", ")));
+    throw InputError(strf(
+        "{} has {} answers and no file column, but must match exactly one split of the export, which has {}. "
+        "Predict on a whole split, or add the file column.",
+        table.path.string(), table.rows.size(), join(counts, ", ")));
   }
-  for (std::size_t i = 0; i < entries_.size(); ++i) entries_[i].name = normal_name((*fitting[0])[i]->cells[id]);
+  for (std::size_t i = 0; i < entries_.size(); ++i)
+    entries_[i].name = normal_name((*fitting[0])[i]->cells[id]);
 }
 
 std::vector<std::optional<Answer>> AnswersFile::match(const Dataset& wanted, const Dataset& whole) const {
@@ -128,13 +149,18 @@ std::vector<std::optional<Answer>> AnswersFile::match(const Dataset& wanted, con
   for (const Entry& entry : entries_) {
     auto index = directory.find(entry.name);
     const auto exported = ids_by_exported_name_.find(fs::path(entry.name).stem().string());
-    if (!index && exported != ids_by_exported_name_.end()) index = directory.find(normal_name(exported->second));
+    if (!index && exported != ids_by_exported_name_.end())
+      index = directory.find(normal_name(exported->second));
     if (!index) {
-      problems.add(strf("{}: {} is not an image of {}. Correct the name or --data, or give the export's --manifest.", entry.place, quote(entry.name), whole.origin().name));
+      problems.add(
+          strf("{}: {} is not an image of {}. Correct the name or --data, or give the export's --manifest.",
+               entry.place, quote(entry.name), whole.origin().name));
     } else if (*index == several) {
-      problems.add(strf("{}: {} fits several images. Write its whole id, as `inspect --labels` shows it.", entry.place, quote(entry.name)));
+      problems.add(strf("{}: {} fits several images. Write its whole id, as `inspect --labels` shows it.",
+                        entry.place, quote(entry.name)));
     } else if (const Entry* first = std::exchange(by_image[*index], &entry)) {
-      problems.add(strf("{}: {} is already answered at {}. Remove one of the rows.", entry.place, quote(entry.name), first->place));
+      problems.add(strf("{}: {} is already answered at {}. Remove one of the rows.", entry.place,
+                        quote(entry.name), first->place));
     }
   }
   problems.throw_if_any();
@@ -150,7 +176,8 @@ void write_answers(const fs::path& path, const Dataset& data, std::span<const Pr
   AtomicFile file(path);
   file.append("file,prediction,confidence\n");
   for (std::size_t i = 0; i < predictions.size(); ++i) {
-    file.append(strf("{},{},{:.4f}\n", csv_cell(data.record(i).id, "./"), predictions[i].answer.text(), predictions[i].confidence));
+    file.append(strf("{},{},{:.4f}\n", csv_cell(data.record(i).id, "./"), predictions[i].answer.text(),
+                     predictions[i].confidence));
   }
   file.publish();
 }

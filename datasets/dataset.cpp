@@ -19,12 +19,16 @@ std::string Record::tag(std::string_view name) const {
   return {};
 }
 
+void Dataset::refuse_image(std::size_t index, const std::exception& fault) const {
+  throw InputError(strf("{}: the image {} {}, or pass --skip-bad to leave it out.", origin_.name,
+                        quote(record(index).id), fault.what()));
+}
+
 cv::Mat Dataset::view_of(std::size_t index, std::string_view bytes, View view) const {
   try {
     return decode_view(bytes, label(index).box, view);
   } catch (const BadImage& error) {
-    throw InputError(strf("{}: the image {} {}, or pass --skip-bad to leave it out.", origin_.name,
-                          quote(record(index).id), error.what()));
+    refuse_image(index, error);
   }
 }
 
@@ -81,6 +85,14 @@ std::string digest(const Dataset& data) {
     }
   });
   return sum.text();
+}
+
+std::string content_key(const Dataset& data) {
+  if (!is_rendered(data)) return digest(data);
+  Digest key;
+  key.add(data.origin().layout).add(json_text(data.origin().settings));
+  for (std::size_t i = 0; i < data.size(); ++i) key.add_value(data.draw(i).value_or(Draw{}).index);
+  return key.text();
 }
 
 }  // namespace clocksmith

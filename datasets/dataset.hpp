@@ -88,6 +88,9 @@ class Dataset {
   /// Reports how often each tag has each value. A pair may come more than once, and then its counts add up.
   virtual void count_tags(const TagSink& sink) const;
 
+  /// Throws the InputError for an image that turned out to be bad.
+  [[noreturn]] void refuse_image(std::size_t index, const std::exception& fault) const;
+
  protected:
   /// Decodes one image, naming it in any error.
   cv::Mat view_of(std::size_t index, std::string_view bytes, View view) const;
@@ -98,7 +101,9 @@ class Dataset {
 
 using DatasetPtr = std::shared_ptr<const Dataset>;
 
-inline bool is_rendered(const Dataset& data) { return data.size() > 0 && data.draw(0).has_value(); }
+inline bool is_rendered(const Dataset& data) {
+  return data.size() > 0 && data.draw(0).has_value();
+}
 
 std::vector<std::size_t> index_range(std::size_t first, std::size_t count);
 
@@ -113,5 +118,8 @@ double estimate_bytes(const Dataset& data);
 
 /// A hash of the images and labels in order. It does not depend on how they are stored.
 std::string digest(const Dataset& data);
+
+/// A hash that changes with the content. Rendered clocks are named by their settings, and not drawn for it.
+std::string content_key(const Dataset& data);
 
 }  // namespace clocksmith

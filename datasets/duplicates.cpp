@@ -43,7 +43,8 @@ Signature signature_of(const cv::Mat& rgb) {
   // Centred clocks are nearly symmetric, which leaves many frequencies near 0. Against a threshold a little
   // above 0, their bits do not flip with every rounding.
   constexpr float threshold = 3;
-  for (int i = 0; i < 64; ++i) signature.hash = signature.hash << 1U | (spectrum(i / 8, i % 8) > threshold ? 1U : 0U);
+  for (int i = 0; i < 64; ++i)
+    signature.hash = signature.hash << 1U | (spectrum(i / 8, i % 8) > threshold ? 1U : 0U);
   return signature;
 }
 
@@ -54,15 +55,18 @@ bool look_alike(const Signature& a, const Signature& b) {
   return worst <= 32;
 }
 
-// Sorts by the hash's bits in several random orders. Hashes that differ in few bits are close in at least one.
-std::vector<Candidate> propose(const std::vector<Signature>& signatures, const std::vector<std::size_t>& distinct) {
+// Sorts by the hash's bits in several random orders. Hashes that differ in few bits are close in at least
+// one.
+std::vector<Candidate> propose(const std::vector<Signature>& signatures,
+                               const std::vector<std::size_t>& distinct) {
   constexpr std::size_t orders = 24;
   constexpr std::size_t reach = 8;
   std::vector<Candidate> candidates;
   std::vector<std::pair<std::uint64_t, std::size_t>> sorted(distinct.size());
   for (std::size_t order = 0; order < orders; ++order) {
     std::array<std::uint64_t, 64> source{};
-    for (std::size_t bit = 0; bit < source.size(); ++bit) source[bit] = shuffled(RandomStream(order), 64, bit);
+    for (std::size_t bit = 0; bit < source.size(); ++bit)
+      source[bit] = shuffled(RandomStream(order), 64, bit);
     parallel_each(distinct.size(), [&](std::size_t i) {
       std::uint64_t key = 0;
       for (const std::uint64_t bit : source) key = key << 1U | (signatures[distinct[i]].hash >> bit & 1U);

@@ -101,9 +101,10 @@ void draw_shards(const Renderer& renderer, const fs::path& folder, const Json& s
       *batch.shard = write_shard(folder, settings, batch.shard->first, std::exchange(*batch.rows, {}));
     }));
   };
-  tbb::parallel_pipeline(threads * 4, tbb::make_filter<void, Batch>(tbb::filter_mode::serial_in_order, deal) &
-                                          tbb::make_filter<Batch, Batch>(tbb::filter_mode::parallel, draw) &
-                                          tbb::make_filter<Batch, void>(tbb::filter_mode::serial_in_order, collect));
+  tbb::parallel_pipeline(threads * 4,
+                         tbb::make_filter<void, Batch>(tbb::filter_mode::serial_in_order, deal) &
+                             tbb::make_filter<Batch, Batch>(tbb::filter_mode::parallel, draw) &
+                             tbb::make_filter<Batch, void>(tbb::filter_mode::serial_in_order, collect));
   wait_for_writers(0);
 }
 
@@ -128,7 +129,8 @@ Generated generate(const Renderer& renderer, std::size_t count, const fs::path& 
   }
   if (result.drawn > 0) {
     constexpr double label_bytes = 150;
-    require_space(folder, estimate_bytes(*rendered_set({}, renderer, result.drawn)) + label_bytes * static_cast<double>(result.drawn));
+    require_space(folder, estimate_bytes(*rendered_set({}, renderer, result.drawn)) +
+                              label_bytes * static_cast<double>(result.drawn));
   }
   claim_folder(folder, store_kind, settings);
 

@@ -35,7 +35,8 @@ HighFive::FileAccessProps without_locks() {
 
 }  // namespace
 
-void write_hdf5(const fs::path& path, std::size_t reserved, const std::function<void(HighFive::Group&)>& use) {
+void write_hdf5(const fs::path& path, std::size_t reserved,
+                const std::function<void(HighFive::Group&)>& use) {
   const auto lock = lock_library();
   const HighFive::SilenceHDF5 silence;
   try {
@@ -49,8 +50,9 @@ void write_hdf5(const fs::path& path, std::size_t reserved, const std::function<
     use(root);
     file.flush();
   } catch (const HighFive::Exception& error) {
-    throw std::runtime_error(strf("cannot write in {}: {}. If the disk is full, free some space and run the command again.",
-                                  path.parent_path().string(), error.what()));
+    throw std::runtime_error(
+        strf("cannot write in {}: {}. If the disk is full, free some space and run the command again.",
+             path.parent_path().string(), error.what()));
   }
 }
 
@@ -65,8 +67,8 @@ void read_hdf5(const fs::path& path, const std::function<void(const HighFive::Gr
   }
 }
 
-HighFive::DataSet create_array(HighFive::Group& group, const std::string& name, const std::vector<std::size_t>& shape,
-                               const HighFive::DataType& type) {
+HighFive::DataSet create_array(HighFive::Group& group, const std::string& name,
+                               const std::vector<std::size_t>& shape, const HighFive::DataType& type) {
   HighFive::DataSetCreateProps creation;
   creation.add(no_time_stamps);
   creation.add(HighFive::AllocationTime(H5D_ALLOC_TIME_EARLY));

@@ -18,8 +18,8 @@ void read_hdf5(const fs::path& path, const std::function<void(const HighFive::Gr
 
 /// Creates an array with no time stamp, so that equal content gives equal bytes. Its space is set aside at
 /// once, in one piece.
-HighFive::DataSet create_array(HighFive::Group& group, const std::string& name, const std::vector<std::size_t>& shape,
-                               const HighFive::DataType& type);
+HighFive::DataSet create_array(HighFive::Group& group, const std::string& name,
+                               const std::vector<std::size_t>& shape, const HighFive::DataType& type);
 
 /// Writes `values` as an array whose rows have the shape `row`.
 template <class T>

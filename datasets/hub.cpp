@@ -21,17 +21,21 @@ fs::path hub_dataset(const std::string& name) {
   }
   log_info(strf("Asking the hub's client for {}.", name));
   const std::string command = strf("hf download {} --repo-type dataset --quiet", name);
-  std::FILE* pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): the name is checked above
+  std::FILE* pipe =
+      popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): the name is checked above
   if (pipe == nullptr) throw std::runtime_error("cannot start the hub's client");
   std::array<char, 4096> line{};
   std::string last;
   while (std::fgets(line.data(), static_cast<int>(line.size()), pipe) != nullptr) last = trim(line.data());
   const int status = pclose(pipe);
   if (WIFEXITED(status) && WEXITSTATUS(status) == 127) {
-    throw InputError("hf: names need the hub's client, `hf`, on the PATH. Install it with `pip install huggingface_hub`.");
+    throw InputError(
+        "hf: names need the hub's client, `hf`, on the PATH. Install it with `pip install huggingface_hub`.");
   }
   if (status != 0 || !fs::is_directory(last)) {
-    throw InputError(strf("`{}` failed; see its message above. Check the name and the network, or log in with `hf auth login`.", command));
+    throw InputError(strf(
+        "`{}` failed; see its message above. Check the name and the network, or log in with `hf auth login`.",
+        command));
   }
   return last;
 }

@@ -18,7 +18,9 @@ using namespace std::string_view_literals;
 
 constexpr auto damaged = "is truncated or damaged. Replace it with a whole copy";
 
-bool is_jpeg(std::string_view bytes) { return image_extension(bytes) == "jpg"; }
+bool is_jpeg(std::string_view bytes) {
+  return image_extension(bytes) == "jpg";
+}
 
 cv::_InputArray as_array(std::string_view bytes) {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);  // failures are reported here
@@ -48,16 +50,20 @@ int orientation(std::string_view bytes) {
   const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
   if (entry == nullptr || entry->size < 2) return 1;
   const ExifByteOrder order = exif_data_get_byte_order(exif.get());
-  const auto value = entry->size == 4 ? exif_get_long(entry->data, order) : exif_get_short(entry->data, order);
+  const auto value =
+      entry->size == 4 ? exif_get_long(entry->data, order) : exif_get_short(entry->data, order);
   return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
 }
 
-cv::Size upright(cv::Size size, int turn) { return turn > 4 ? cv::Size(size.height, size.width) : size; }
+cv::Size upright(cv::Size size, int turn) {
+  return turn > 4 ? cv::Size(size.height, size.width) : size;
+}
 
 cv::Mat upright(cv::Mat image, int turn) {
   if (turn > 4) image = image.t();
   constexpr std::array<int, 3> flips{1, -1, 0};  // left to right, both ways, top to bottom
-  if (const int kind = (turn - 1) % 4; kind > 0) cv::flip(image, image, flips[static_cast<std::size_t>(kind - 1)]);
+  if (const int kind = (turn - 1) % 4; kind > 0)
+    cv::flip(image, image, flips[static_cast<std::size_t>(kind - 1)]);
   return image;
 }
 
@@ -126,6 +132,14 @@ void check_image(std::string_view bytes) {
                          (kind == "png" && bytes.ends_with("IEND\xAE\x42\x60\x82")) ||
                          (kind == "webp" && bytes.size() == std::size_t{riff_length} + 8);
   if (!ends_well) decode_view(bytes, std::nullopt, {Framing::whole, 8});
+}
+
+bool is_plain_image(std::string_view bytes) {
+  if (is_jpeg(bytes)) return orientation(bytes) == 1 && !jpeg_has_inks(bytes);
+  if (image_extension(bytes) != "png" || bytes.size() < 26) return false;
+  const std::string_view depth_and_colours = bytes.substr(24, 2);
+  return (depth_and_colours == "\x08\x00"sv || depth_and_colours == "\x08\x02"sv) &&
+         bytes.find("tRNS") == std::string_view::npos && bytes.find("eXIf") == std::string_view::npos;
 }
 
 cv::Size upright_size(std::string_view bytes) {

@@ -21,6 +21,9 @@ cv::Mat decode_view(std::string_view bytes, const std::optional<Box>& box, View 
 /// two ends of the file leave doubt.
 void check_image(std::string_view bytes);
 
+/// Whether it is a JPEG or PNG that any decoder shows alike: upright, opaque, and 8-bit grey or RGB.
+bool is_plain_image(std::string_view bytes);
+
 cv::Size upright_size(std::string_view bytes);
 
 /// `image` is RGB or grey.

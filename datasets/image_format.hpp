@@ -9,7 +9,8 @@
 
 namespace clocksmith {
 
-/// Its text says what is wrong with an image and how to mend it, with no full stop: "is truncated. Replace it".
+/// Its text says what is wrong with an image and how to mend it, with no full stop: "is truncated. Replace
+/// it".
 class BadImage : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -15,7 +15,8 @@ void import_data(const Dataset& data, const fs::path& folder) {
     const Record record = data.record(i);
     records.add(json_text({record.id, record.split, record.tags}));
   }
-  const Json settings{{"digest", digest(data)}, {"records", records.text()}, {"skipped", data.origin().skipped}};
+  const Json settings{
+      {"digest", digest(data)}, {"records", records.text()}, {"skipped", data.origin().skipped}};
   if (!folder_settings(folder, store_kind)) require_space(folder, estimate_bytes(data));
   claim_folder(folder, store_kind, settings);
 

@@ -30,7 +30,8 @@ void check(tjhandle handle, int status) {
   const bool harmless = tj3GetErrorCode(handle) == TJERR_WARNING &&
                         (reason.find("extraneous bytes") != std::string_view::npos ||
                          !(reason.starts_with("Premature") || reason.starts_with("Corrupt")));
-  if (!harmless) throw BadImage(strf("is a truncated or damaged JPEG ({}). Replace it with a whole copy", reason));
+  if (!harmless)
+    throw BadImage(strf("is a truncated or damaged JPEG ({}). Replace it with a whole copy", reason));
 }
 
 // Each image gets a new decoder, since an old one would lend its tables to a file that lacks them.
@@ -48,6 +49,11 @@ cv::Size size_of(const Handle& handle) {
   return {tj3Get(handle.get(), TJPARAM_JPEGWIDTH), tj3Get(handle.get(), TJPARAM_JPEGHEIGHT)};
 }
 
+bool has_inks(const Handle& handle) {
+  const int space = tj3Get(handle.get(), TJPARAM_COLORSPACE);
+  return space == TJCS_CMYK || space == TJCS_YCCK;
+}
+
 // JPEGs store inks inverted, so each colour is its channel times the last one.
 cv::Mat rgb_from_cmyk(const cv::Mat& cmyk) {
   std::vector<cv::Mat> channels;
@@ -58,32 +64,56 @@ cv::Mat rgb_from_cmyk(const cv::Mat& cmyk) {
   return rgb;
 }
 
-}  // namespace
-
-std::string encode_jpeg(const cv::Mat& image, int quality) {
+template <class Compress>
+std::string encode(cv::Size size, int quality, const Compress& compress) {
   thread_local const Handle handle = make_handle(TJINIT_COMPRESS);
   thread_local std::vector<unsigned char> buffer;
-  buffer.resize(tj3JPEGBufSize(image.cols, image.rows, TJSAMP_420));
+  buffer.resize(tj3JPEGBufSize(size.width, size.height, TJSAMP_420));
   tj3Set(handle.get(), TJPARAM_QUALITY, quality);
   tj3Set(handle.get(), TJPARAM_SUBSAMP, TJSAMP_420);
   tj3Set(handle.get(), TJPARAM_NOREALLOC, 1);
   unsigned char* start = buffer.data();
   std::size_t length = buffer.size();
-  if (tj3Compress8(handle.get(), image.data, image.cols, static_cast<int>(image.step), image.rows,
-                   image.channels() == 4 ? TJPF_RGBX : TJPF_RGB, &start, &length) != 0) {
+  if (compress(handle.get(), &start, &length) != 0) {
     throw std::runtime_error(strf("cannot encode a JPEG: {}", tj3GetErrorStr(handle.get())));
   }
   return {reinterpret_cast<const char*>(start), length};
 }
 
-cv::Size jpeg_size(std::string_view bytes) { return size_of(read_header(bytes)); }
+}  // namespace
+
+std::string encode_jpeg(const cv::Mat& rgb, int quality) {
+  return encode(rgb.size(), quality, [&](tjhandle handle, unsigned char** start, std::size_t* length) {
+    return tj3Compress8(handle, rgb.data, rgb.cols, static_cast<int>(rgb.step), rgb.rows, TJPF_RGB, start,
+                        length);
+  });
+}
+
+std::string encode_jpeg(const std::array<cv::Mat, 3>& planes, int quality) {
+  const cv::Size size = planes[0].size();
+  cv::Mat luma = planes[0];  // the encoder reads it rounded up to even
+  if (size.width % 2 + size.height % 2 > 0) {
+    cv::copyMakeBorder(planes[0], luma, 0, size.height % 2, 0, size.width % 2, cv::BORDER_REPLICATE);
+  }
+  const std::array<const unsigned char*, 3> starts{luma.data, planes[1].data, planes[2].data};
+  return encode(size, quality, [&](tjhandle handle, unsigned char** start, std::size_t* length) {
+    return tj3CompressFromYUVPlanes8(handle, starts.data(), size.width, nullptr, size.height, start, length);
+  });
+}
+
+cv::Size jpeg_size(std::string_view bytes) {
+  return size_of(read_header(bytes));
+}
+
+bool jpeg_has_inks(std::string_view bytes) {
+  return has_inks(read_header(bytes));
+}
 
 cv::Mat decode_jpeg(std::string_view bytes, int reduction) {
   const Handle handle = read_header(bytes);
   const tjscalingfactor factor{1, reduction};
   check(handle.get(), tj3SetScalingFactor(handle.get(), factor));
-  const int space = tj3Get(handle.get(), TJPARAM_COLORSPACE);
-  const bool inks = space == TJCS_CMYK || space == TJCS_YCCK;
+  const bool inks = has_inks(handle);
   const cv::Size size = size_of(handle);
   cv::Mat image(TJSCALED(size.height, factor), TJSCALED(size.width, factor), inks ? CV_8UC4 : CV_8UC3);
   check(handle.get(), tj3Decompress8(handle.get(), unsigned_bytes(bytes), bytes.size(), image.data,

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "datasets/export/export.hpp"
 #include "datasets/hub.hpp"
 #include "datasets/real/label_text.hpp"
 #include "datasets/real/photo_set.hpp"
@@ -23,12 +24,18 @@ DatasetPtr open_whole(const DataRequest& request) {
   const bool from_hub = request.data.starts_with("hf:");
   const fs::path path = from_hub ? hub_dataset(request.data.substr(3)) : fs::path(request.data);
   if (!fs::exists(path)) {
-    throw InputError(strf("the data {} does not exist. Give a folder, a label file, render:PRESET or hf:OWNER/NAME.", quote(request.data)));
+    throw InputError(
+        strf("the data {} does not exist. Give a folder, a label file, render:PRESET or hf:OWNER/NAME.",
+             quote(request.data)));
   }
   if (const auto settings = folder_settings(path, store_kind)) return open_store(path, *settings);
+  if (folder_settings(path, export_kind) && !fs::exists(path / manifest_name)) {
+    throw InputError(strf("the export {} is unfinished. Repeat the command that began it.", request.data));
+  }
   // In the hub's cache, CACHE/datasets--NAME/snapshots/REVISION holds links into CACHE/datasets--NAME/blobs.
   const fs::path above = fs::canonical(path).parent_path();
-  const bool in_cache = above.filename() == "snapshots" && above.parent_path().filename().string().starts_with("datasets--");
+  const bool in_cache =
+      above.filename() == "snapshots" && above.parent_path().filename().string().starts_with("datasets--");
   return photo_set(list_photos(path, in_cache ? above.parent_path() : fs::path(), request), request);
 }
 
@@ -46,7 +53,8 @@ DatasetPtr named_split(const DatasetPtr& data, const std::string& split) {
   const std::vector<std::string> names = split_names(*data);
   const std::string wanted = split_name(split);
   if (std::ranges::count(names, wanted) == 0) {
-    throw InputError(strf("{} has no split {}. Pass --split with {}.", data->origin().name, quote(split), alternatives(names)));
+    throw InputError(strf("{} has no split {}. Pass --split with {}.", data->origin().name, quote(split),
+                          alternatives(names)));
   }
   return names.size() == 1 ? data : filter(data, [&](std::size_t i) { return data->split(i) == wanted; });
 }
@@ -54,7 +62,8 @@ DatasetPtr named_split(const DatasetPtr& data, const std::string& split) {
 DatasetPtr first_of(DatasetPtr data, std::int64_t count) {
   const auto wanted = static_cast<std::size_t>(count);
   if (wanted > data->size()) {
-    throw InputError(strf("the count is {}, but {} has only {} images to use here. Lower it.", count, data->origin().name, data->size()));
+    throw InputError(strf("the count is {}, but {} has only {} images to use here. Lower it.", count,
+                          data->origin().name, data->size()));
   }
   return wanted == 0 || wanted == data->size() ? data : slice(std::move(data), 0, wanted);
 }

@@ -8,7 +8,9 @@ namespace clocksmith {
 /// How many clocks `render:` draws for a command that has no reason for another number.
 inline constexpr std::int64_t default_render_count = 2000;
 
-inline bool is_render_request(const DataRequest& request) { return request.data.starts_with("render:"); }
+inline bool is_render_request(const DataRequest& request) {
+  return request.data.starts_with("render:");
+}
 
 /// All of the data, whatever the request's split and count. `render:` has no "all": it gives the request's
 /// count of the request's split, or of train.

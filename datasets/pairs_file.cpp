@@ -10,7 +10,11 @@ namespace clocksmith {
 void write_pairs(const fs::path& path, std::span<const Pair> pairs) {
   AtomicFile file(path);
   for (const Pair& pair : pairs) {
-    file.append(json_text({{"id", pair.id}, {"chosen", pair.chosen.text()}, {"rejected", pair.rejected.text()}, {"own_error", pair.own_error}}) + "\n");
+    file.append(json_text({{"id", pair.id},
+                           {"chosen", pair.chosen.text()},
+                           {"rejected", pair.rejected.text()},
+                           {"own_error", pair.own_error}}) +
+                "\n");
   }
   file.publish();
 }
@@ -24,7 +28,9 @@ std::vector<Pair> read_pairs(const fs::path& path) {
   Problems problems;
   std::vector<Pair> pairs;
   for (const Table::Row& row : table.rows) {
-    const Pair& pair = pairs.emplace_back(cell(row, "id"), parse_answer(cell(row, "chosen")), parse_answer(cell(row, "rejected")), cell(row, "ownerror") == "true");
+    const Pair& pair =
+        pairs.emplace_back(cell(row, "id"), parse_answer(cell(row, "chosen")),
+                           parse_answer(cell(row, "rejected")), cell(row, "ownerror") == "true");
     if (pair.id.empty() || pair.chosen.is_unparsed() || pair.rejected.is_unparsed()) {
       problems.add(strf("{}: a pair needs an id, a chosen time and a rejected time.", table.place(row)));
     }

@@ -28,7 +28,26 @@ void check_palettes(const Json& settings, const SettingsFile& file, Problems& pr
   }
   for (const auto& [table, total] : totals) {
     if (total > 0) continue;
-    problems.add(strf("{}: the weights of {} are all 0, but one must be more. Raise one.", file.place(table), table));
+    problems.add(
+        strf("{}: the weights of {} are all 0, but one must be more. Raise one.", file.place(table), table));
+  }
+}
+
+Fields fields_of(Preset& preset) {
+  Fields fields = fields_of(preset.style);
+  append(fields, fields_of(preset.effects), "effects.");
+  return fields;
+}
+
+void load_fonts(Preset& preset, const fs::path& folder, const std::string& place, Problems& problems) {
+  for (const std::string& name : preset.style.numerals.fonts) {
+    const fs::path font = fs::exists(folder / name) ? folder / name : resource("fonts") / name;
+    if (fs::exists(font)) {
+      preset.fonts.emplace_back(font);
+    } else {
+      problems.add(strf("{}: the font {} is neither in {} nor in {}. Correct its path.", place, quote(name),
+                        folder.string(), resource("fonts").string()));
+    }
   }
 }
 
@@ -36,9 +55,7 @@ void check_palettes(const Json& settings, const SettingsFile& file, Problems& pr
 
 std::shared_ptr<const Preset> load_preset(const std::string& name_or_file) {
   auto preset = std::make_shared<Preset>();
-  Fields fields = fields_of(preset->style);
-  append(fields, fields_of(preset->effects), "effects.");
-
+  const Fields fields = fields_of(*preset);
   Problems problems;
   SettingsFile(resource("presets/synclock.toml")).apply(fields, problems);
   const fs::path path = find_preset(name_or_file);
@@ -46,17 +63,18 @@ std::shared_ptr<const Preset> load_preset(const std::string& name_or_file) {
   file.apply(fields, problems);
   preset->settings = to_json(fields);
   check_palettes(preset->settings, file, problems);
+  load_fonts(*preset, fs::absolute(path).parent_path(), file.place("numerals.fonts"), problems);
+  problems.throw_if_any();
+  return preset;
+}
 
-  for (const std::string& name : preset->style.numerals.fonts) {
-    const fs::path beside = path.parent_path() / name;
-    const fs::path font = fs::exists(beside) ? beside : resource("fonts") / name;
-    if (fs::exists(font)) {
-      preset->fonts.emplace_back(font);
-    } else {
-      problems.add(strf("{}: the font {} is neither beside the preset nor in {}. Correct its path.",
-                        file.place("numerals.fonts"), quote(name), resource("fonts").string()));
-    }
-  }
+std::shared_ptr<const Preset> preset_from(const Json& settings) {
+  auto preset = std::make_shared<Preset>();
+  for (const Field& field : fields_of(*preset))
+    set_field(field, settings.value(field.name, Json()), "the saved " + field.name);
+  preset->settings = settings;
+  Problems problems;
+  load_fonts(*preset, fs::current_path(), "the saved preset", problems);
   problems.throw_if_any();
   return preset;
 }

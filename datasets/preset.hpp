@@ -17,4 +17,7 @@ struct Preset {
 /// Loads a shipped preset by name, or a TOML file. Keys that a file leaves out are synclock's.
 std::shared_ptr<const Preset> load_preset(const std::string& name_or_file);
 
+/// Makes a preset again from its settings. Fonts of the user's own are sought from the working folder.
+std::shared_ptr<const Preset> preset_from(const Json& settings);
+
 }  // namespace clocksmith

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "datasets/jpeg.hpp"
@@ -31,11 +32,13 @@ class RenderedSet final : public Dataset {
   }
 
   void read_images(Indices indices, const ImageSink& sink) const override {
-    parallel_each(indices.size(), [&](std::size_t i) { sink(i, renderer_.jpeg(renderer_.scene(indices[i]))); });
+    parallel_each(indices.size(),
+                  [&](std::size_t i) { sink(i, renderer_.jpeg(renderer_.scene(indices[i]))); });
   }
 
   void read_views(Indices indices, View view, const ViewSink& sink) const override {
-    parallel_each(indices.size(), [&](std::size_t i) { sink(i, renderer_.view(renderer_.scene(indices[i]), view)); });
+    parallel_each(indices.size(),
+                  [&](std::size_t i) { sink(i, renderer_.view(renderer_.scene(indices[i]), view)); });
   }
 
  private:
@@ -50,10 +53,14 @@ std::uint64_t stream_key(std::int64_t seed, std::string_view split) {
   return RandomStream(static_cast<std::uint64_t>(seed)).fork("clocks").fork(split).bits();
 }
 
-std::string rendered_id(std::size_t index) { return strf("clock_{:09}", index); }
+std::string rendered_id(std::size_t index) {
+  return strf("clock_{:09}", index);
+}
 
 Renderer::Renderer(std::shared_ptr<const Preset> preset, RenderSettings settings)
-    : preset_(std::move(preset)), settings_(std::move(settings)), stream_(stream_key(settings_.seed, settings_.split)) {}
+    : preset_(std::move(preset)),
+      settings_(std::move(settings)),
+      stream_(stream_key(settings_.seed, settings_.split)) {}
 
 ClockTime Renderer::time(std::size_t index) const {
   return {0, stream_.fork(index).fork("time").integer(0, ClockTime::positions - 1)};
@@ -61,7 +68,8 @@ ClockTime Renderer::time(std::size_t index) const {
 
 Scene Renderer::scene(std::size_t index) const {
   const RandomStream random = stream_.fork(index);
-  return {sample_clock(preset_->style, time(index), random), sample_effects(preset_->effects, random.fork("effects"))};
+  return {sample_clock(preset_->style, time(index), random),
+          sample_effects(preset_->effects, random.fork("effects"))};
 }
 
 Homography Renderer::image_from_dial(const Scene& scene) const {
@@ -81,28 +89,34 @@ Record Renderer::record(std::size_t index, const Scene& scene) const {
   return {rendered_id(index), {}, label(scene), Pose{keypoints(scene.clock, map), map}, std::move(tags)};
 }
 
-cv::Mat Renderer::paint(const Scene& scene, const Homography& output_from_frame, cv::Size size) const {
+// Draws at the size that the effects ask for, which may be less than `size`.
+cv::Mat Renderer::paint(const Scene& scene, const Homography& output_from_frame, cv::Size size,
+                        bool ycbcr) const {
   const cv::Size2d frame(output_from_frame.m[0], output_from_frame.m[4]);
-  const cv::Mat drawn(drawing_size(scene.effects, size, frame), CV_8UC4);
-  const auto drawn_from_output = Homography::scaling(1.0 * drawn.cols / size.width, 1.0 * drawn.rows / size.height);
-  {
-    Canvas canvas({drawn.data, drawn.cols, drawn.rows},
-                  drawn_from_output * output_from_frame * scene.clock.frame_from_dial, scene.effects.gain);
-    draw_clock(scene.clock, preset_->fonts, canvas);
-  }
-  return apply_effects(scene.effects, drawn, size, frame);
+  cv::Mat drawn(drawing_size(scene.effects, size, frame), CV_8UC4);
+  const auto drawn_from_output =
+      Homography::scaling(1.0 * drawn.cols / size.width, 1.0 * drawn.rows / size.height);
+  Canvas canvas({drawn.data, drawn.cols, drawn.rows},
+                drawn_from_output * output_from_frame * scene.clock.frame_from_dial,
+                {scene.effects.gain, ycbcr, !hides_aliasing(scene.effects, frame)});
+  draw_clock(scene.clock, preset_->fonts, canvas);
+  return drawn;
 }
 
 std::string Renderer::jpeg(const Scene& scene) const {
   const auto size = static_cast<int>(settings_.size);
-  return encode_jpeg(paint(scene, Homography::scaling(size, size), {size, size}), jpeg_quality);
+  const cv::Mat drawn = paint(scene, Homography::scaling(size, size), {size, size}, true);
+  return encode_jpeg(apply_effects_to_planes(scene.effects, drawn, {size, size}), jpeg_quality);
 }
 
 cv::Mat Renderer::view(const Scene& scene, View view) const {
   const auto size = static_cast<int>(settings_.size);
-  const Crop crop = plan_crop({size, size}, label(scene).box, view);
+  const cv::Size output(view.size, view.size);
+  const Homography view_from_frame =
+      plan_crop({size, size}, label(scene).box, view).view_from_image() * Homography::scaling(size, size);
+  const cv::Mat drawn = paint(scene, view_from_frame, output, false);
   cv::Mat rgb;
-  cv::cvtColor(paint(scene, crop.view_from_image() * Homography::scaling(size, size), {view.size, view.size}), rgb,
+  cv::cvtColor(apply_effects(scene.effects, drawn, output, {view_from_frame.m[0], view_from_frame.m[4]}), rgb,
                cv::COLOR_RGBA2RGB);
   return rgb;
 }
@@ -114,6 +128,18 @@ Json Renderer::description() const {
   for (std::size_t i = 0; i < 24; ++i) fingerprint.add(probe.jpeg(probe.scene(i)));
   return {{"size", settings_.size},  {"seed", settings_.seed},         {"stream", settings_.split},
           {"quality", jpeg_quality}, {"renderer", fingerprint.text()}, {"preset", preset_->settings}};
+}
+
+Renderer renderer_of(const Origin& origin) {
+  const Json& settings = origin.settings;
+  Renderer renderer(preset_from(settings.at("preset")),
+                    {settings.at("size").get<std::int64_t>(), settings.at("seed").get<std::int64_t>(),
+                     settings.at("stream").get<std::string>()});
+  if (renderer.description().at("renderer") != settings.at("renderer")) {
+    throw InputError(strf("{} was drawn by another version of the renderer. Generate it again with this one.",
+                          origin.name));
+  }
+  return renderer;
 }
 
 DatasetPtr rendered_set(std::string name, Renderer renderer, std::size_t count) {

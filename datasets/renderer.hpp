@@ -47,12 +47,15 @@ class Renderer {
 
  private:
   Homography image_from_dial(const Scene& scene) const;
-  cv::Mat paint(const Scene& scene, const Homography& output_from_frame, cv::Size size) const;
+  cv::Mat paint(const Scene& scene, const Homography& output_from_frame, cv::Size size, bool ycbcr) const;
 
   std::shared_ptr<const Preset> preset_;
   RenderSettings settings_;
   RandomStream stream_;
 };
+
+/// The renderer that drew a set. If this program would draw it otherwise, that is an InputError.
+Renderer renderer_of(const Origin& origin);
 
 /// The first `count` clocks of a stream, drawn when they are asked for.
 DatasetPtr rendered_set(std::string name, Renderer renderer, std::size_t count);

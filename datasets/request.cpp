@@ -5,14 +5,17 @@
 namespace clocksmith {
 
 Fields fields_of(DataRequest& request) {
-  return {text_field("split", request.split, "use this split: train, validation or test"),
-          count_field("count", request.count, {0, most_images}, "use only the first N images; with render:, how many to draw"),
-          text_field("group", request.group, "a column whose equal values (one clock, one video) stay in one split"),
-          seed_field("split_seed", request.split_seed, "keys the splits that are made for data without them"),
-          text_field("images", request.images, "the folder of the pictures, if it is not beside the labels"),
-          texts_field("columns", request.columns, "what the columns are called, as in file=photo,time=shown"),
-          text_field("name_pattern", request.name_pattern, "where names hold the time, as in *_{hour}_{minute}"),
-          flag_field("skip_bad", request.skip_bad, "leave out bad rows, and count them")};
+  return {
+      text_field("split", request.split, "use this split: train, validation or test"),
+      count_field("count", request.count, {0, most_images},
+                  "use only the first N images; with render:, how many to draw"),
+      text_field("group", request.group,
+                 "a column whose equal values (one clock, one video) stay in one split"),
+      seed_field("split_seed", request.split_seed, "keys the splits that are made for data without them"),
+      text_field("images", request.images, "the folder of the pictures, if it is not beside the labels"),
+      texts_field("columns", request.columns, "what the columns are called, as in file=photo,time=shown"),
+      text_field("name_pattern", request.name_pattern, "where names hold the time, as in *_{hour}_{minute}"),
+      flag_field("skip_bad", request.skip_bad, "leave out bad rows, and count them")};
 }
 
 }  // namespace clocksmith

@@ -14,8 +14,8 @@ enum class Need : std::uint8_t {
 
 /// Which data to read, and how.
 struct DataRequest {
-  std::string data;   // a folder, a label file, render:PRESET or hf:OWNER/NAME
-  std::string split;  // empty for the command's own choice
+  std::string data;        // a folder, a label file, render:PRESET or hf:OWNER/NAME
+  std::string split;       // empty for the command's own choice
   std::int64_t count = 0;  // 0 for all, or for the command's own choice with render:
   std::int64_t seed = 0;   // of render:
   std::int64_t split_seed = 0;

@@ -6,12 +6,15 @@
 namespace clocksmith {
 namespace {
 
-std::uint64_t from_hex(const std::string& text) { return std::stoull(text, nullptr, 16); }
+std::uint64_t from_hex(const std::string& text) {
+  return std::stoull(text, nullptr, 16);
+}
 
 }  // namespace
 
 Seen::Seen(const Json& saved) {
-  for (const auto& item : saved.at("streams").items()) streams_[from_hex(item.key())] = item.value().get<std::uint64_t>();
+  for (const auto& item : saved.at("streams").items())
+    streams_[from_hex(item.key())] = item.value().get<std::uint64_t>();
   for (const Json& photo : saved.at("photos")) photos_.insert(from_hex(photo.get<std::string>()));
 }
 

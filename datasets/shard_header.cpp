@@ -6,7 +6,9 @@
 
 namespace clocksmith {
 
-std::string ShardHeader::file_name() const { return strf("shard-{:09}-{:09}.h5", first, first + count); }
+std::string ShardHeader::file_name() const {
+  return strf("shard-{:09}-{:09}.h5", first, first + count);
+}
 
 std::string ShardHeader::text() const {
   std::string line = json_text(Json(*this));

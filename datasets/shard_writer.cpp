@@ -85,11 +85,15 @@ struct Columns {
 
 }  // namespace
 
-std::string set_key(const Json& settings) { return Digest().add(json_text(settings)).text(); }
+std::string set_key(const Json& settings) {
+  return Digest().add(json_text(settings)).text();
+}
 
-ShardHeader write_shard(const fs::path& folder, const Json& settings, std::size_t first, std::span<const ShardRow> rows) {
+ShardHeader write_shard(const fs::path& folder, const Json& settings, std::size_t first,
+                        std::span<const ShardRow> rows) {
   const Columns columns(rows, settings.contains("renderer"));
-  ShardHeader header{.set = set_key(settings), .first = first, .count = rows.size(), .images_bytes = columns.offsets.back()};
+  ShardHeader header{
+      .set = set_key(settings), .first = first, .count = rows.size(), .images_bytes = columns.offsets.back()};
   AtomicFile output(folder / header.file_name());
 
   // HDF5 only sets the images' space aside. Their bytes are written below, outside its lock.
@@ -98,7 +102,9 @@ ShardHeader write_shard(const fs::path& folder, const Json& settings, std::size_
     root.createAttribute("first", header.first);
     root.createAttribute("settings", json_text(settings));
     columns.write(root);
-    header.images_at = create_array(root, "images", {header.images_bytes}, HighFive::create_datatype<std::uint8_t>()).getOffset();
+    header.images_at =
+        create_array(root, "images", {header.images_bytes}, HighFive::create_datatype<std::uint8_t>())
+            .getOffset();
   });
 
   output.seek(header.images_at);

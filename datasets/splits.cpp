@@ -17,7 +17,9 @@ namespace {
 constexpr std::size_t most_held_out = 1000;
 
 // A tenth, and at least one image where that leaves some for training.
-std::size_t held_out_count(std::size_t size) { return size < 2 ? 0 : std::clamp<std::size_t>(size / 10, 1, most_held_out); }
+std::size_t held_out_count(std::size_t size) {
+  return size < 2 ? 0 : std::clamp<std::size_t>(size / 10, 1, most_held_out);
+}
 
 // Rendered clocks are independent, so the last of them are held out, and smaller sets stay prefixes.
 Splits split_rendered(const DatasetPtr& data) {
@@ -33,7 +35,8 @@ void join_by_column(const Dataset& data, const std::string& column, Groups& grou
     if (!value.empty()) groups.join(first_with.try_emplace(value, i).first->second, i);
   }
   if (first_with.empty() && !column.empty()) {
-    throw InputError(strf("--group is {}, but {} has no such column. Check the name.", quote(column), data.origin().name));
+    throw InputError(
+        strf("--group is {}, but {} has no such column. Check the name.", quote(column), data.origin().name));
   }
 }
 
@@ -42,7 +45,9 @@ using Members = std::vector<std::size_t>;
 // Takes whole groups from `pool`, in its order, until about `wanted` images are held. One group always stays.
 Members hold_out(std::vector<Members>& pool, std::size_t wanted) {
   Members held;
-  const auto take = [&](Members& group) { std::ranges::copy(std::exchange(group, {}), std::back_inserter(held)); };
+  const auto take = [&](Members& group) {
+    std::ranges::copy(std::exchange(group, {}), std::back_inserter(held));
+  };
   std::size_t left = pool.size();
   for (Members& group : pool) {
     if (held.size() >= wanted || left < 2 || held.size() + group.size() > 2 * wanted) continue;
@@ -82,9 +87,12 @@ Splits split_photos(const DatasetPtr& data, const DataRequest& request, const st
     if (!leaks) members[groups.first(i)].push_back(i);
     ++(leaks ? leaking : size);
   }
-  if (leaking > 0) log_info(strf("Left out {} training photos that repeat a held-out photo or share its group.", leaking));
+  if (leaking > 0)
+    log_info(strf("Left out {} training photos that repeat a held-out photo or share its group.", leaking));
   if (size == 0) {
-    throw InputError(strf("every training photo of {} repeats a held-out photo or shares its group. Correct the splits.", request.data));
+    throw InputError(
+        strf("every training photo of {} repeats a held-out photo or shares its group. Correct the splits.",
+             request.data));
   }
   std::vector<Members> pool;
   pool.reserve(members.size());
@@ -110,9 +118,11 @@ Splits make_splits(const DatasetPtr& data, const DataRequest& request, const std
 
 DatasetPtr made_split(const Splits& splits, const DataRequest& request) {
   const std::string name = split_name(request.split);
-  const std::map<std::string, DatasetPtr> parts{{"train", splits.train}, {"validation", splits.validation}, {"test", splits.test}};
+  const std::map<std::string, DatasetPtr> parts{
+      {"train", splits.train}, {"validation", splits.validation}, {"test", splits.test}};
   if (!parts.contains(name) || parts.at(name)->size() == 0) {
-    throw InputError(strf("{} has no split {}, and none can be made. Leave out --split.", request.data, quote(request.split)));
+    throw InputError(strf("{} has no split {}, and none can be made. Leave out --split.", request.data,
+                          quote(request.split)));
   }
   return parts.at(name);
 }
@@ -129,8 +139,9 @@ Splits training_splits(const DataRequest& request) {
     return {data, open_whole(other), slice(data, 0, 0)};
   }
   if (train_name != "train" && split_names(*data).empty()) {
-    throw InputError(strf("--split is {}, but {} has no splits of its own, so only train can be trained on. Leave it out.",
-                          quote(request.split), request.data));
+    throw InputError(
+        strf("--split is {}, but {} has no splits of its own, so only train can be trained on. Leave it out.",
+             quote(request.split), request.data));
   }
   Splits splits = make_splits(data, request, train_name);
   splits.train = first_of(splits.train, request.count);
@@ -140,7 +151,8 @@ Splits training_splits(const DataRequest& request) {
 DatasetPtr part_of(DatasetPtr whole, const DataRequest& request, const std::string& usual_split) {
   const std::vector<std::string> names = split_names(*whole);
   const bool validation_is_made = split_name(request.split) == "validation" &&
-                                  std::ranges::count(names, "validation") == 0 && std::ranges::count(names, "train") > 0;
+                                  std::ranges::count(names, "validation") == 0 &&
+                                  std::ranges::count(names, "train") > 0;
   if (!request.split.empty() && (names.empty() || validation_is_made)) {
     whole = made_split(make_splits(whole, request, "train"), request);
   } else if (!request.split.empty()) {

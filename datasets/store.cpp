@@ -13,7 +13,9 @@
 namespace clocksmith {
 namespace {
 
-fs::path manifest_path(const fs::path& folder, std::size_t count) { return folder / strf("complete-{}.json", count); }
+fs::path manifest_path(const fs::path& folder, std::size_t count) {
+  return folder / strf("complete-{}.json", count);
+}
 
 // The number that ends a name such as "complete-1000.json", or 0.
 std::size_t number_in(const fs::path& path, std::string_view prefix, std::string_view extension) {
@@ -25,12 +27,14 @@ std::size_t number_in(const fs::path& path, std::string_view prefix, std::string
 std::vector<ShardHeader> read_manifest(const fs::path& folder, const Json& settings) {
   const std::size_t count = finished_count(folder);
   if (count == 0) {
-    throw InputError(strf("the data set {} is unfinished. Repeat the command that began it, or wait for its jobs.",
-                          folder.string()));
+    throw InputError(
+        strf("the data set {} is unfinished. Repeat the command that began it, or wait for its jobs.",
+             folder.string()));
   }
   const fs::path path = manifest_path(folder, count);
   const auto refuse = [&] {
-    return InputError(strf("{} or the {} beside it has been altered. Restore it.", path.string(), marker_name));
+    return InputError(
+        strf("{} or the {} beside it has been altered. Restore it.", path.string(), marker_name));
   };
   std::vector<ShardHeader> shards;
   try {
@@ -58,7 +62,8 @@ class Store final : public Dataset {
       std::error_code error;
       const std::uintmax_t bytes = fs::file_size(path, error);
       if (error) refuse_shard(path, "is missing");
-      if (bytes != header.bytes) refuse_shard(path, strf("has {} bytes, but must have {}", bytes, header.bytes));
+      if (bytes != header.bytes)
+        refuse_shard(path, strf("has {} bytes, but must have {}", bytes, header.bytes));
       shards_.emplace_back(path, header);
       starts_.push_back(header.first + header.count);
     }
@@ -72,7 +77,9 @@ class Store final : public Dataset {
 
   std::size_t size() const override { return starts_.back(); }
   Label label(std::size_t index) const override { return ask(&ShardReader::label, index); }
-  std::string split(std::size_t index) const override { return stream_ ? stream_split_ : record(index).split; }
+  std::string split(std::size_t index) const override {
+    return stream_ ? stream_split_ : record(index).split;
+  }
 
   Record record(std::size_t index) const override {
     Record record = ask(&ShardReader::record, index);
@@ -104,7 +111,8 @@ class Store final : public Dataset {
  private:
   template <class Result>
   Result ask(Result (ShardReader::*question)(std::size_t) const, std::size_t index) const {
-    const auto shard = static_cast<std::size_t>(std::ranges::upper_bound(starts_, index) - starts_.begin()) - 1;
+    const auto shard =
+        static_cast<std::size_t>(std::ranges::upper_bound(starts_, index) - starts_.begin()) - 1;
     return (shards_.at(shard).*question)(index - starts_[shard]);
   }
 
@@ -137,11 +145,14 @@ void finish_store(const fs::path& folder, const std::vector<ShardHeader>& shards
     const auto longer = starts.upper_bound(end);
     const bool short_shard =
         end > 0 && !starts.contains(end) && longer != starts.end() &&
-        entry.path().filename() == ShardHeader{.first = longer->second, .count = end - longer->second}.file_name();
+        entry.path().filename() ==
+            ShardHeader{.first = longer->second, .count = end - longer->second}.file_name();
     if (short_shard || (older > 0 && older < count)) fs::remove(entry.path(), ignored);
   }
 }
 
-DatasetPtr open_store(const fs::path& folder, const Json& settings) { return std::make_shared<Store>(folder, settings); }
+DatasetPtr open_store(const fs::path& folder, const Json& settings) {
+  return std::make_shared<Store>(folder, settings);
+}
 
 }  // namespace clocksmith

@@ -6,8 +6,9 @@
 
 namespace clocksmith {
 
-// A store is a folder of shards. Its manifest, complete-COUNT.json, is written last and lists them. Where there
-// are several, the largest count holds, so writers need no locks and a set stays readable while it grows.
+// A store is a folder of shards. Its manifest, complete-COUNT.json, is written last and lists them. Where
+// there are several, the largest count holds, so writers need no locks and a set stays readable while it
+// grows.
 
 inline constexpr FolderKind store_kind{"data set", ShardHeader::format};
 

@@ -50,7 +50,8 @@ class Mapped final : public Dataset {
     return (*parts_[place.part].*question)(place.index);
   }
 
-  void for_each_part(Indices indices, const std::function<void(const Dataset&, Indices, Indices)>& visit) const {
+  void for_each_part(Indices indices,
+                     const std::function<void(const Dataset&, Indices, Indices)>& visit) const {
     std::vector<std::vector<std::size_t>> inner(parts_.size());
     std::vector<std::vector<std::size_t>> positions(parts_.size());
     for (std::size_t i = 0; i < indices.size(); ++i) {
@@ -58,7 +59,8 @@ class Mapped final : public Dataset {
       inner[place.part].push_back(place.index);
       positions[place.part].push_back(i);
     }
-    for (std::size_t part = 0; part < parts_.size(); ++part) visit(*parts_[part], inner[part], positions[part]);
+    for (std::size_t part = 0; part < parts_.size(); ++part)
+      visit(*parts_[part], inner[part], positions[part]);
   }
 
   std::vector<DatasetPtr> parts_;

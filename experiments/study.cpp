@@ -31,7 +31,8 @@ Field arms_field(std::vector<StudyArm>& arms) {
   const auto set = [&arms, names](const Json& given) {
     const std::vector<StudyArm> known = all_arms();
     std::set<std::size_t> chosen;
-    for (const Json& name : given.is_array() ? given : Json::array({given})) chosen.insert(choice_index(name, names(known)));
+    for (const Json& name : given.is_array() ? given : Json::array({given}))
+      chosen.insert(choice_index(name, names(known)));
     if (chosen.empty()) throw BrokenRule("a list of one or more");
     // Without the control, a gain from DPO could be a gain from more training.
     if (known[*chosen.rbegin()].objective == Objective::dpo) chosen.insert(1);
@@ -48,7 +49,8 @@ Fields data_fields(StudyData& data) {
 }
 
 Fields study_fields(Study& study) {
-  Fields fields{text_field("name", study.name), counts_field("seeds", study.seeds, {0, 1e15}), arms_field(study.arms)};
+  Fields fields{text_field("name", study.name), counts_field("seeds", study.seeds, {0, 1e15}),
+                arms_field(study.arms)};
   append(fields, without(identity_fields(study.sft), {"objective", "seed"}));
   append(fields, optimisation_fields(study.sft), "sft.");
   append(fields, optimisation_fields(study.dpo), "dpo.");
@@ -57,7 +59,8 @@ Fields study_fields(Study& study) {
     append(fields, without(data_fields(study.sources[i]), {"count"}), strf("source.{}.", i));
     fields.push_back(counts_field(strf("source.{}.scales", i), study.sources[i].scales, scale_range));
   }
-  for (std::size_t i = 0; i < study.tests.size(); ++i) append(fields, data_fields(study.tests[i]), strf("test.{}.", i));
+  for (std::size_t i = 0; i < study.tests.size(); ++i)
+    append(fields, data_fields(study.tests[i]), strf("test.{}.", i));
   return fields;
 }
 
@@ -72,22 +75,29 @@ void anchor_paths(DataRequest& request, const fs::path& folder) {
   if (!request.images.empty()) request.images = (folder / request.images).string();
 }
 
-void check_data(std::vector<StudyData>& list, const std::string& table, const SettingsFile& file, const fs::path& folder, Problems& problems) {
-  if (list.empty()) problems.add(strf("{0}: there is no [[{1}]]. Add one, such as [[{1}]] data = \"render:synclock\".", file.place(table), table));
+void check_data(std::vector<StudyData>& list, const std::string& table, const SettingsFile& file,
+                const fs::path& folder, Problems& problems) {
+  if (list.empty())
+    problems.add(strf("{0}: there is no [[{1}]]. Add one, such as [[{1}]] data = \"render:synclock\".",
+                      file.place(table), table));
   std::set<std::string> names;
   for (std::size_t i = 0; i < list.size(); ++i) {
     StudyData& data = list[i];
     const std::string place = file.place(strf("{}.{}", table, i));
     if (data.request.data.empty()) {
-      problems.add(strf("{}: this [[{}]] has no data. Add data = \"FOLDER\" or data = \"render:PRESET\".", place, table));
+      problems.add(strf(R"({}: this [[{}]] has no data. Add data = "FOLDER" or data = "render:PRESET".)",
+                        place, table));
       continue;
     }
     if (data.name.empty()) data.name = data.request.data;
-    if (!names.insert(data.name).second) problems.add(strf("{}: the name {} is used twice. Change one.", place, quote(data.name)));
+    if (!names.insert(data.name).second)
+      problems.add(strf("{}: the name {} is used twice. Change one.", place, quote(data.name)));
     anchor_paths(data.request, folder);
     const bool rendered = is_render_request(data.request);
     if (!rendered && !data.request.data.starts_with("hf:") && !fs::exists(data.request.data)) {
-      problems.add(strf("{}: the data {} does not exist. Correct the path, which starts from the study's folder.", place, quote(data.request.data)));
+      problems.add(
+          strf("{}: the data {} does not exist. Correct the path, which starts from the study's folder.",
+               place, quote(data.request.data)));
     }
     if (table == "source" && rendered && data.scales.empty()) {
       problems.add(strf("{}: a rendered source needs scales. Add, for example, scales = [\"12k\"].", place));
@@ -121,8 +131,11 @@ Study load_study(const fs::path& path) {
     if (source.scales.empty()) source.scales = shared_scales;
     sort_unique(source.scales);
     if (!source.scales.empty() && source.scales.back() > study.sft.samples) {
-      problems.add(strf("{}: the scale {} is more than sft.samples, {}, so some of its images would never be seen. Raise sft.samples.",
-                        file.place(shared_scales.empty() ? "source" : "scales"), count_text(source.scales.back()), count_text(study.sft.samples)));
+      problems.add(
+          strf("{}: the scale {} is more than sft.samples, {}, so some of its images would never be seen. "
+               "Raise sft.samples.",
+               file.place(shared_scales.empty() ? "source" : "scales"), count_text(source.scales.back()),
+               count_text(study.sft.samples)));
     }
   }
   check_data(study.sources, "source", file, path.parent_path(), problems);
@@ -140,12 +153,15 @@ TrainSettings cell_settings(const Study& study, const StudyArm& arm, std::int64_
   if (arm.objective == Objective::sft) return settings;
   // Arms train on the images that all of them can use. Own errors alone are a subset by their nature.
   for (const StudyArm& other : study.arms) {
-    if (other.objective == Objective::dpo && other.negatives != Negatives::own_error) settings.match.push_back(other.negatives);
+    if (other.objective == Objective::dpo && other.negatives != Negatives::own_error)
+      settings.match.push_back(other.negatives);
   }
   settings.rules.kind = arm.objective == Objective::dpo ? arm.negatives : Negatives::random;
   return settings;
 }
 
-Json to_json(Study study) { return to_json(study_fields(study)); }
+Json to_json(Study study) {
+  return to_json(study_fields(study));
+}
 
 }  // namespace clocksmith

@@ -37,10 +37,13 @@ Splits at_scale(const StudyData& source, Splits whole, std::int64_t scale, std::
     return training_splits(request);
   }
   if (std::cmp_greater(scale, whole.train->size())) {
-    throw InputError(strf("the source {} has {} training images, but the scale is {}. Lower it, or give the source its own scales.",
-                          quote(source.name), whole.train->size(), scale));
+    throw InputError(
+        strf("the source {} has {} training images, but the scale is {}. Lower it, or give the source its "
+             "own scales.",
+             quote(source.name), whole.train->size(), scale));
   }
-  whole.train = sample(whole.train, static_cast<std::size_t>(scale), RandomStream(static_cast<std::uint64_t>(seed)).fork("scale"));
+  whole.train = sample(whole.train, static_cast<std::size_t>(scale),
+                       RandomStream(static_cast<std::uint64_t>(seed)).fork("scale"));
   return whole;
 }
 
@@ -53,7 +56,8 @@ StudySets open_sets(const Study& study) {
     sources.push_back(is_render_request(source.request) ? Splits{} : training_splits(source.request));
   }
   StudySets sets;
-  for (const StudyData& test : study.tests) sets.tests.push_back({test.name, open_test(test, study, sources)});
+  for (const StudyData& test : study.tests)
+    sets.tests.push_back({test.name, open_test(test, study, sources)});
 
   Seen seen;
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -66,15 +70,20 @@ StudySets open_sets(const Study& study) {
         whole.validation = without_duplicates_of(whole.validation, test.data);
       }
       if (const std::size_t repeats = before - whole.train->size(); repeats > 0) {
-        log_info(strf("Left out {} training photos of {} that repeat test photos.", repeats, quote(source.name)));
+        log_info(
+            strf("Left out {} training photos of {} that repeat test photos.", repeats, quote(source.name)));
       }
       if (whole.train->size() == 0) {
-        throw InputError(strf("every training photo of {} is also a test photo. Test on other data.", quote(source.name)));
+        throw InputError(
+            strf("every training photo of {} is also a test photo. Test on other data.", quote(source.name)));
       }
     }
-    for (const std::int64_t scale : source.scales.empty() ? std::vector{static_cast<std::int64_t>(whole.train->size())} : source.scales) {
+    for (const std::int64_t scale : source.scales.empty()
+                                        ? std::vector{static_cast<std::int64_t>(whole.train->size())}
+                                        : source.scales) {
       for (const std::int64_t seed : study.seeds) {
-        const Splits& splits = sets.training.emplace_back(source.name, seed, at_scale(source, whole, scale, seed)).splits;
+        const Splits& splits =
+            sets.training.emplace_back(source.name, seed, at_scale(source, whole, scale, seed)).splits;
         seen.add(*splits.train);
         seen.add(*splits.validation);
       }
@@ -86,7 +95,10 @@ StudySets open_sets(const Study& study) {
     test.data = seen.unseen(test.data);
     test.left_out = before - test.data->size();
     if (test.data->size() == 0) {
-      throw InputError(strf("the study trains on every image of the test set {}. Use another seed, or --split test, to generate it.", quote(test.name)));
+      throw InputError(
+          strf("the study trains on every image of the test set {}. Use another seed, or --split test, to "
+               "generate it.",
+               quote(test.name)));
     }
   }
   return sets;

@@ -17,12 +17,15 @@ Dense::Dense(std::int64_t inputs, std::int64_t outputs, at::Generator& generator
     : weight_(register_parameter("weight", random_weights({outputs, inputs}, generator))),
       bias_(register_parameter("bias", at::zeros({outputs}))) {}
 
-at::Tensor Dense::operator()(const at::Tensor& x) const { return at::linear(x, weight_, bias_); }
+at::Tensor Dense::operator()(const at::Tensor& x) const {
+  return at::linear(x, weight_, bias_);
+}
 
 ConvBlock::ConvBlock(std::int64_t inputs, Shape shape, at::Generator& generator)
     : shape_(shape),
-      weight_(register_parameter("weight", random_weights({shape.channels, inputs, shape.kernel, shape.kernel}, generator)
-                                               .contiguous(at::MemoryFormat::ChannelsLast))),
+      weight_(register_parameter(
+          "weight", random_weights({shape.channels, inputs, shape.kernel, shape.kernel}, generator)
+                        .contiguous(at::MemoryFormat::ChannelsLast))),
       scale_(register_parameter("scale", at::ones({shape.channels}))),
       shift_(register_parameter("shift", at::zeros({shape.channels}))),
       mean_(register_buffer("mean", at::zeros({shape.channels}))),

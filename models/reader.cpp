@@ -16,7 +16,8 @@ NamedTensors Reader::weights() const {
 std::shared_ptr<Reader> make_reader(const Json& config, std::int64_t seed) {
   const std::string name = config.value("name", "");
   if (name == "tiny") return make_tiny_reader(config, seed);
-  throw InputError(strf("the model is {}, but must be {}. Check the name.", quote(name), alternatives(reader_names)));
+  throw InputError(
+      strf("the model is {}, but must be {}. Check the name.", quote(name), alternatives(reader_names)));
 }
 
 }  // namespace clocksmith

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <ATen/ATen.h>
+#include <ATen/core/grad_mode.h>
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
@@ -13,14 +14,18 @@ namespace clocksmith {
 namespace {
 
 using TypeName = std::pair<std::string_view, at::ScalarType>;
-constexpr std::array<TypeName, 5> type_names{
-    {{"F32", at::kFloat}, {"I64", at::kLong}, {"BF16", at::kBFloat16}, {"F16", at::kHalf}, {"U8", at::kByte}}};
+constexpr std::array<TypeName, 5> type_names{{{"F32", at::kFloat},
+                                              {"I64", at::kLong},
+                                              {"BF16", at::kBFloat16},
+                                              {"F16", at::kHalf},
+                                              {"U8", at::kByte}}};
 
 constexpr auto checksum_key = "xxh3_128";
 
 at::Tensor read_tensor(const Json& entry, std::string_view data) {
   const auto* type = std::ranges::find(type_names, entry.at("dtype").get<std::string>(), &TypeName::first);
-  if (type == type_names.end()) throw std::invalid_argument("a tensor has the type " + json_text(entry.at("dtype")));
+  if (type == type_names.end())
+    throw std::invalid_argument("a tensor has the type " + json_text(entry.at("dtype")));
   const auto shape = entry.at("shape").get<std::vector<std::int64_t>>();
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
   auto bytes = static_cast<double>(at::elementSize(type->second));
@@ -38,14 +43,18 @@ at::Tensor read_tensor(const Json& entry, std::string_view data) {
 void save_tensors(const fs::path& path, const TensorFile& file) {
   Json header{{"__metadata__", file.metadata}};
   std::vector<at::Tensor> plain;
-  const auto bytes = [](const at::Tensor& t) { return std::string_view(static_cast<const char*>(t.data_ptr()), t.nbytes()); };
+  const auto bytes = [](const at::Tensor& t) {
+    return std::string_view(static_cast<const char*>(t.data_ptr()), t.nbytes());
+  };
   Digest checksum;
   std::size_t offset = 0;
   for (const auto& [name, tensor] : file.tensors) {
     const at::Tensor& flat = plain.emplace_back(tensor.detach().cpu().contiguous());
     const auto* type = std::ranges::find(type_names, flat.scalar_type(), &TypeName::second);
     if (type == type_names.end()) throw std::invalid_argument("cannot save the type of " + name);
-    header[name] = {{"dtype", type->first}, {"shape", flat.sizes().vec()}, {"data_offsets", {offset, offset + flat.nbytes()}}};
+    header[name] = {{"dtype", type->first},
+                    {"shape", flat.sizes().vec()},
+                    {"data_offsets", {offset, offset + flat.nbytes()}}};
     offset += flat.nbytes();
     checksum.add(bytes(flat));
   }
@@ -78,19 +87,22 @@ TensorFile load_tensors(const fs::path& path) {
         file.tensors[item.key()] = read_tensor(item.value(), data);
       }
     }
-    if (const auto checksum = file.metadata.extract(checksum_key); checksum && checksum.mapped() != Digest().add(data).text()) {
+    if (const auto checksum = file.metadata.extract(checksum_key);
+        checksum && checksum.mapped() != Digest().add(data).text()) {
       throw std::invalid_argument("its checksum does not match");
     }
     return file;
   } catch (const std::exception& error) {
-    throw InputError(strf("{} is not a sound safetensors file: {}. Replace it with a whole copy.", path.string(), error.what()));
+    throw InputError(strf("{} is not a sound safetensors file: {}. Replace it with a whole copy.",
+                          path.string(), error.what()));
   }
 }
 
 void copy_tensors(const NamedTensors& source, const NamedTensors& target, const fs::path& source_path) {
   Problems problems;
   for (const auto& entry : source) {
-    if (!target.contains(entry.first)) problems.add(strf("{}: the tensor {} is left over.", source_path.string(), quote(entry.first)));
+    if (!target.contains(entry.first))
+      problems.add(strf("{}: the tensor {} is left over.", source_path.string(), quote(entry.first)));
   }
   const at::NoGradGuard no_gradients;
   for (const auto& [name, tensor] : target) {
@@ -98,7 +110,8 @@ void copy_tensors(const NamedTensors& source, const NamedTensors& target, const 
     if (found != source.end() && found->second.sizes() == tensor.sizes()) {
       tensor.copy_(found->second);
     } else {
-      problems.add(strf("{}: the tensor {} is missing, or lacks the shape {}.", source_path.string(), quote(name), json_text(tensor.sizes().vec())));
+      problems.add(strf("{}: the tensor {} is missing, or lacks the shape {}.", source_path.string(),
+                        quote(name), json_text(tensor.sizes().vec())));
     }
   }
   problems.throw_if_any("Use the weights that belong to this model.");

@@ -11,13 +11,14 @@ struct TinyConfig {
   std::string name = "tiny";
   int image_size = 64;
   // Channels, kernel and stride.
-  std::vector<std::array<std::int64_t, 3>> blocks{{16, 4, 2}, {32, 3, 2}, {48, 3, 2}, {48, 3, 1}, {96, 3, 2}, {96, 3, 1}};
+  std::vector<std::array<std::int64_t, 3>> blocks{{16, 4, 2}, {32, 3, 2}, {32, 3, 1}, {64, 3, 2}, {96, 3, 2}};
   std::int64_t width = 256;
   std::int64_t harmonics = 8;
   double angle_weight = 2;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TinyConfig, name, image_size, blocks, width, harmonics, angle_weight)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TinyConfig, name, image_size, blocks, width, harmonics,
+                                                angle_weight)
 
 class TinyReader final : public Reader {
  public:
@@ -25,13 +26,16 @@ class TinyReader final : public Reader {
     std::int64_t channels = 3;
     std::int64_t size = config_.image_size;
     for (const auto& [outputs, kernel, stride] : config_.blocks) {
-      const auto block = std::make_shared<ConvBlock>(channels, ConvBlock::Shape{outputs, kernel, stride}, generator);
+      const auto block =
+          std::make_shared<ConvBlock>(channels, ConvBlock::Shape{outputs, kernel, stride}, generator);
       blocks_.push_back(register_module("block" + std::to_string(blocks_.size()), block));
       channels = outputs;
       size /= stride;
     }
-    projector_ = register_module("projector", std::make_shared<Dense>(channels * size * size, config_.width, generator));
-    decoder_ = register_module("decoder", std::make_shared<TimeDecoder>(config_.width, config_.harmonics, generator));
+    projector_ = register_module("projector",
+                                 std::make_shared<Dense>(channels * size * size, config_.width, generator));
+    decoder_ = register_module("decoder",
+                               std::make_shared<TimeDecoder>(config_.width, config_.harmonics, generator));
   }
 
   Json config() const override { return config_; }
@@ -45,7 +49,9 @@ class TinyReader final : public Reader {
     return (*projector_)(x.permute({0, 2, 3, 1}).flatten(1)).relu().to(at::kFloat);  // [batch, width]
   }
 
-  at::Tensor log_probs(const at::Tensor& state, const at::Tensor& answers) override { return decoder_->log_probs(state, answers); }
+  at::Tensor log_probs(const at::Tensor& state, const at::Tensor& answers) override {
+    return decoder_->log_probs(state, answers);
+  }
   Decoded decode(const at::Tensor& state) override { return decoder_->decode(state); }
 
   at::Tensor own_loss(const at::Tensor& state, const at::Tensor& truths) override {
@@ -62,8 +68,8 @@ class TinyReader final : public Reader {
 }  // namespace
 
 std::shared_ptr<Reader> make_tiny_reader(const Json& config, std::int64_t seed) {
-  Json all = config; if (const char* e = getenv("TINY")) all.update(Json::parse(e));  // EXPERIMENT
-  return std::make_shared<TinyReader>(all.get<TinyConfig>(), at::detail::createCPUGenerator(static_cast<std::uint64_t>(seed)));
+  return std::make_shared<TinyReader>(config.get<TinyConfig>(),
+                                      at::detail::createCPUGenerator(static_cast<std::uint64_t>(seed)));
 }
 
 }  // namespace clocksmith

@@ -1,5 +1,6 @@
 #include "render/canvas.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
@@ -8,11 +9,13 @@
 namespace clocksmith {
 namespace {
 
-double length(Point p) { return std::sqrt(p.x * p.x + p.y * p.y); }
+double length(Point p) {
+  return std::sqrt(p.x * p.x + p.y * p.y);
+}
 
 cairo_t* context_on(Pixels pixels) {
-  cairo_surface_t* surface = cairo_image_surface_create_for_data(pixels.data, CAIRO_FORMAT_RGB24, pixels.width,
-                                                                 pixels.height, pixels.width * 4);
+  cairo_surface_t* surface = cairo_image_surface_create_for_data(
+      pixels.data, CAIRO_FORMAT_RGB24, pixels.width, pixels.height, pixels.width * 4);
   cairo_t* context = cairo_create(surface);
   cairo_surface_destroy(surface);
   return context;
@@ -20,13 +23,13 @@ cairo_t* context_on(Pixels pixels) {
 
 }  // namespace
 
-Canvas::Canvas(Pixels pixels, const Homography& image_from_dial, Rgb gain)
+Canvas::Canvas(Pixels pixels, const Homography& image_from_dial, Options options)
     : context_(context_on(pixels), cairo_destroy),
       image_from_dial_(image_from_dial),
-      gain_(gain),
+      options_(options),
       scale_(std::max(length(image_from_dial({0.5, 0}) - image_from_dial({-0.5, 0})),
                       length(image_from_dial({0, 0.5}) - image_from_dial({0, -0.5})))) {
-  cairo_set_antialias(context_.get(), CAIRO_ANTIALIAS_FAST);
+  cairo_set_antialias(context_.get(), options.smooth ? CAIRO_ANTIALIAS_FAST : CAIRO_ANTIALIAS_NONE);
 }
 
 void Canvas::polygon(std::span<const Point> corners, Point offset, double size) {
@@ -59,8 +62,17 @@ void Canvas::bar(Point from, Point to, double width) {
 }
 
 void Canvas::set_colour(Rgb colour, double opacity) {
+  const Rgb& gain = options_.gain;
+  Rgb ink{std::min(1.0, colour.r * gain.r), std::min(1.0, colour.g * gain.g),
+          std::min(1.0, colour.b * gain.b)};
+  if (options_.ycbcr) {
+    // The map is linear, so blending the mapped colours equals mapping the blend.
+    constexpr double neutral = 128.0 / 255;
+    const double y = ink.lightness();
+    ink = {y, neutral + (ink.b - y) / 1.772, neutral + (ink.r - y) / 1.402};
+  }
   // Cairo keeps blue in the first byte, so exchanging the two gives RGB in memory.
-  cairo_set_source_rgba(context_.get(), colour.b * gain_.b, colour.g * gain_.g, colour.r * gain_.r, opacity);
+  cairo_set_source_rgba(context_.get(), ink.b, ink.g, ink.r, opacity);
 }
 
 void Canvas::fill(Rgb colour, double opacity) {

@@ -21,8 +21,13 @@ struct Pixels {
 /// drawn once, at its final size. Shapes gather until `fill` paints their union.
 class Canvas {
  public:
-  /// `gain` multiplies every colour.
-  Canvas(Pixels pixels, const Homography& image_from_dial, Rgb gain);
+  struct Options {
+    Rgb gain{1, 1, 1};   // multiplies every colour
+    bool ycbcr = false;  // store JPEG's Y, Cb and Cr in place of red, green and blue
+    bool smooth = true;  // anti-alias the edges, which takes most of the time
+  };
+
+  Canvas(Pixels pixels, const Homography& image_from_dial, Options options);
 
   /// About how many pixels a length of 1 covers.
   double scale() const { return scale_; }
@@ -40,7 +45,7 @@ class Canvas {
 
   std::unique_ptr<_cairo, void (*)(_cairo*)> context_;
   Homography image_from_dial_;
-  Rgb gain_;
+  Options options_;
   double scale_;
 };
 

@@ -20,7 +20,8 @@ std::pair<double, double> extent_of_circle(const Homography& map, std::size_t ro
 }  // namespace
 
 Keypoints keypoints(const Clock& clock, const Homography& image_from_dial) {
-  return {image_from_dial({}), image_from_dial(clock.hour_hand.tip()), image_from_dial(clock.minute_hand.tip())};
+  return {image_from_dial({}), image_from_dial(clock.hour_hand.tip()),
+          image_from_dial(clock.minute_hand.tip())};
 }
 
 Box bounding_box(const Clock& clock, const Homography& image_from_dial) {

@@ -55,8 +55,9 @@ void trace_hand(const Hand& hand, Point offset, Canvas& canvas) {
   if (hand.arrowhead > 0) {
     const Point neck = along * (hand.length - hand.arrowhead);
     const Point barb = half + right * (hand.arrowhead * 0.4);
-    canvas.polygon(std::array{tail - half, neck - half, neck - barb, hand.tip(), neck + barb, neck + half, tail + half},
-                   offset);
+    canvas.polygon(
+        std::array{tail - half, neck - half, neck - barb, hand.tip(), neck + barb, neck + half, tail + half},
+        offset);
   } else {
     canvas.polygon(std::array{tail - half, hand.tip() - half, hand.tip() + half, tail + half}, offset);
   }

@@ -17,15 +17,18 @@
 namespace clocksmith {
 namespace {
 
-constexpr std::array<std::string_view, 24> numeral_texts{"1", "2",  "3",   "4",  "5", "6",  "7",   "8",    "9",  "10", "11", "12",
-                                                         "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X",  "XI", "XII"};
+constexpr std::array<std::string_view, 24> numeral_texts{"1", "2",  "3",   "4",    "5",  "6",  "7",   "8",
+                                                         "9", "10", "11",  "12",   "I",  "II", "III", "IV",
+                                                         "V", "VI", "VII", "VIII", "IX", "X",  "XI",  "XII"};
 
 // Receives a glyph from FreeType, in font units with y turned down.
 struct Pen {
   std::vector<Polygon> contours;
   double advance = 0;
 
-  Point at(const FT_Vector* v) const { return {static_cast<double>(v->x) + advance, -static_cast<double>(v->y)}; }
+  Point at(const FT_Vector* v) const {
+    return {static_cast<double>(v->x) + advance, -static_cast<double>(v->y)};
+  }
 
   // Adds a Bézier curve of any order, in steps finer than the finest level of detail.
   int curve(std::initializer_list<const FT_Vector*> controls) {
@@ -43,18 +46,23 @@ struct Pen {
   }
 };
 
-Pen& pen_of(void* user) { return *static_cast<Pen*>(user); }
+Pen& pen_of(void* user) {
+  return *static_cast<Pen*>(user);
+}
 
 constexpr FT_Outline_Funcs pen_moves{
-    .move_to = [](const FT_Vector* to, void* user) {
-      pen_of(user).contours.push_back({pen_of(user).at(to)});
-      return 0;
-    },
-    .line_to = [](const FT_Vector* to, void* user) {
-      pen_of(user).contours.back().push_back(pen_of(user).at(to));
-      return 0;
-    },
-    .conic_to = [](const FT_Vector* a, const FT_Vector* to, void* user) { return pen_of(user).curve({a, to}); },
+    .move_to =
+        [](const FT_Vector* to, void* user) {
+          pen_of(user).contours.push_back({pen_of(user).at(to)});
+          return 0;
+        },
+    .line_to =
+        [](const FT_Vector* to, void* user) {
+          pen_of(user).contours.back().push_back(pen_of(user).at(to));
+          return 0;
+        },
+    .conic_to = [](const FT_Vector* a, const FT_Vector* to,
+                   void* user) { return pen_of(user).curve({a, to}); },
     .cubic_to = [](const FT_Vector* a, const FT_Vector* b, const FT_Vector* to,
                    void* user) { return pen_of(user).curve({a, b, to}); }};
 
@@ -90,7 +98,8 @@ void simplify(std::span<const Point> line, double tolerance, Polygon& kept) {
   const double length = std::sqrt(chord.x * chord.x + chord.y * chord.y);
   const auto deviation = [&](const Point& point) {
     const Point p = point - line.front();
-    return length > 1e-9 ? std::abs(p.x * chord.y - p.y * chord.x) / length : std::sqrt(p.x * p.x + p.y * p.y);
+    return length > 1e-9 ? std::abs(p.x * chord.y - p.y * chord.x) / length
+                         : std::sqrt(p.x * p.x + p.y * p.y);
   };
   const auto farthest = std::ranges::max_element(line, {}, deviation);
   if (deviation(*farthest) <= tolerance) {

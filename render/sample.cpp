@@ -9,7 +9,9 @@
 namespace clocksmith {
 namespace {
 
-Rgb grey(double level) { return {level, level, level}; }
+Rgb grey(double level) {
+  return {level, level, level};
+}
 
 Rgb sample_colour(const Palette& palette, RandomStream& random) {
   double pick = random.uniform() * std::accumulate(palette.begin(), palette.end(), 0.0);

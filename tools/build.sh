@@ -29,4 +29,4 @@ build_targets() (
   ninja -C "$build" -j "$jobs" "$@" >&2 || fail "the build failed. See the messages above."
 ) </dev/null
 
-cmake_arguments=()
+cmake_arguments=(-DCLOCKSMITH_VENDOR_FROM="$prefix")

@@ -65,3 +65,45 @@ ensure_environment() (
   create_environment "$2.yml" "$2" >&2 </dev/null || fail "cannot create $2. See the messages above."
   mv "$2.yml" "$2/created-from.yml"
 )
+
+# Makes $1 a virtual environment with the pip requirements in $2. Further arguments go to `python -m venv`.
+ensure_venv() (
+  hold_lock "$1.lock"
+  cmp --silent "$2" "$1/requirements.txt" && return
+  say "Installing $2 in $1."
+  "$prefix/bin/python" -m venv --clear "${@:3}" "$1"
+  "$1/bin/python" -m pip install --quiet --no-compile --requirement "$2" >&2 || fail "pip cannot install $2."
+  cp "$2" "$1/requirements.txt"
+)
+
+# Prints cpu or cuda: CLOCKSMITH_BACKEND if that is set, and otherwise cuda where an NVIDIA driver can run it.
+choose_backend() {
+  local driver
+  case ${CLOCKSMITH_BACKEND:-auto} in
+    cpu | cuda) echo "$CLOCKSMITH_BACKEND" ;;
+    auto)
+      driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | head -n 1 || true)
+      if [[ ! $driver =~ ^[0-9]+[.] ]]; then
+        echo cpu
+      elif ((${driver%%.*} < 580)); then
+        say "warning: the NVIDIA driver is $driver, but CUDA 13 needs 580 or later, so this runs on the CPU."
+        echo cpu
+      else
+        echo cuda
+      fi
+      ;;
+    *)
+      say "error: CLOCKSMITH_BACKEND is \"$CLOCKSMITH_BACKEND\", but must be auto, cpu or cuda. Correct it."
+      exit 2
+      ;;
+  esac
+}
+
+# Makes $2 the environment for the backend $1. The override lets a login node with no GPU make a CUDA one.
+ensure_backend() {
+  if [[ $1 == cuda ]]; then
+    CONDA_OVERRIDE_CUDA=13.0 ensure_environment "$root/environment.yml" "$2" 's/=cpu_mkl/=cuda130_mkl/; /torchvision/s/=cpu/=cuda130/'
+  else
+    ensure_environment "$root/environment.yml" "$2"
+  fi
+}

@@ -11,21 +11,27 @@ clang-format --dry-run --Werror "${cpp_files[@]}"
 ruff format --check --quiet .
 ruff check --quiet .
 mypy
-shellcheck --shell=bash --external-sources --exclude=SC2034,SC2154 run .ci/run tools/*.sh
+shellcheck --shell=bash --external-sources --exclude=SC2034,SC2154 run .ci/run bench/gpu-check tools/*.sh
 
 # Clang cannot read GCC's precompiled headers, so it gets a build folder without them.
 export lint_build=$root/build/lint
-configure "$lint_build" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DCLOCKSMITH_LINT=ON >/dev/null
+configure "$lint_build" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
 mkdir -p "$lint_build/passed"
 
 # Skips a file that has passed with the same text, project headers, checks and environment.
 tidy() {
-  local inputs stamp
-  mapfile -t inputs < <(g++ -MM -MG -nostdinc -I. "$1" | tr ' ' '\n' | grep '[.][ch]pp$' | xargs ls 2>/dev/null)
+  local inputs=("$1") known=0 stamp
+  while ((${#inputs[@]} > known)); do
+    known=${#inputs[@]}
+    mapfile -t inputs < <({ printf '%s\n' "${inputs[@]}" && sed -n 's/^#include "\(.*\)"/\1/p' "${inputs[@]}"; } | sort -u)
+  done
   stamp=$lint_build/passed/$(cat "${inputs[@]}" .clang-tidy tests/.clang-tidy environment.yml | sha256sum | cut -c1-32)
-  [[ -f $stamp ]] || { clang-tidy --quiet -p "$lint_build" "$1" 2>&1 && touch "$stamp"; }
+  [[ -f $stamp ]] || {
+    clang-tidy --quiet -p "$lint_build" --extra-arg="-isystem$prefix/include" "$1" 2>&1 && touch "$stamp"
+  }
 }
 export -f tidy
+export prefix
 # shellcheck disable=SC2016
 sed -n "s|^ *\"file\": \"$root/\(.*\)\",*$|\1|p" "$lint_build/compile_commands.json" | grep -v '^build/' | sort -u |
   xargs -P "$(nproc)" -n 1 bash -c 'tidy "$0"'

@@ -8,12 +8,10 @@
 namespace clocksmith {
 namespace {
 
-double knob(const char* name, double usual) { const char* e = getenv(name); return e ? atof(e) : usual; }  // EXPERIMENT
-
 void sample_geometry(RandomStream random, double strength, Jitter& jitter) {
   const auto within = [&](double limit) { return random.within(limit * strength); };
-  static const double Z = knob("ZOOM", 0.22), ZM = knob("ZM", 0.06);
-  const double zoom = std::exp(within(Z) - ZM * strength);  // mostly inwards: photos are often cropped tight
+  const double zoom =
+      std::exp(within(0.22) - 0.06 * strength);  // mostly inwards: photos are often cropped tight
   const double aspect = std::exp(within(0.06));
   const double turn = within(0.04);
   const double shear = within(0.04);
@@ -26,13 +24,13 @@ void sample_colour(RandomStream random, double strength, Jitter& jitter) {
   constexpr std::array<double, 3> luma{0.299, 0.587, 0.114};
   const double saturation = 1 - random.uniform() * std::min(strength, 1.0);
   const double contrast = std::exp(random.within(0.35 * strength));
-  static const double I = knob("INV", 0.25);
-  const double sign = random.chance(I * strength) ? -1 : 1;  // many real dials are dark, with light hands
+  const double sign = random.chance(0.2 * strength) ? -1 : 1;  // many real dials are dark, with light hands
   const double brightness = random.within(0.1 * strength);
   for (std::size_t row = 0; row < 3; ++row) {
     const double gain = sign * contrast * std::exp(random.within(0.1 * strength));
     for (std::size_t column = 0; column < 3; ++column) {
-      jitter.colour[row * 3 + column] = static_cast<float>(gain * ((row == column ? saturation : 0) + (1 - saturation) * luma[column]));
+      jitter.colour[row * 3 + column] =
+          static_cast<float>(gain * ((row == column ? saturation : 0) + (1 - saturation) * luma[column]));
     }
     jitter.offset[row] = static_cast<float>(0.5 - 0.5 * gain + brightness);
   }
@@ -59,10 +57,10 @@ Jitter sample_jitter(RandomStream random, double strength) {
   Jitter jitter;
   sample_geometry(random.fork("geometry"), strength, jitter);
   sample_colour(random.fork("colour"), strength, jitter);
-  static const double L = knob("LIGHT", 0.15), T = knob("TEX", 0.03);
-  const double unevenness = random.uniform() * L * strength;
-  for (std::size_t i = 1; i < jitter.light.size(); ++i) jitter.light[i] = static_cast<float>(random.within(unevenness));
-  const double roughness = random.uniform() * T * strength;
+  const double unevenness = random.uniform() * 0.15 * strength;
+  for (std::size_t i = 1; i < jitter.light.size(); ++i)
+    jitter.light[i] = static_cast<float>(random.within(unevenness));
+  const double roughness = random.uniform() * 0.03 * strength;
   for (float& weight : jitter.texture) weight = static_cast<float>(random.within(roughness));
   return jitter;
 }
@@ -74,7 +72,8 @@ Augmenter::Augmenter(int size, at::Device device) {
   std::vector<at::Tensor> lights;
   constexpr double half_wave = std::numbers::pi / 2;
   for (int i = 0; i < 3; ++i) {
-    for (int j = 0; j < 3; ++j) lights.push_back(((x + 1) * (i * half_wave)).cos() * ((y + 1) * (j * half_wave)).cos());
+    for (int j = 0; j < 3; ++j)
+      lights.push_back(((x + 1) * (i * half_wave)).cos() * ((y + 1) * (j * half_wave)).cos());
   }
   centres_ = at::stack({x, y, at::ones_like(x)}).to(device);
   lights_ = at::stack(lights).to(device);
@@ -85,15 +84,21 @@ at::Tensor Augmenter::operator()(const at::Tensor& pixels, const at::Tensor& jit
   const std::int64_t batch = pixels.size(0);
   const std::int64_t size = pixels.size(1);
   const auto parts = jitters.split_with_sizes({6, 9, 3, Jitter::light_terms, Jitter::textures}, 1);
-  const at::Tensor grid = parts[0].reshape({batch * 2, 3}).mm(centres_).view({batch, 2, size, size}).permute({0, 2, 3, 1});
+  const at::Tensor grid =
+      parts[0].reshape({batch * 2, 3}).mm(centres_).view({batch, 2, size, size}).permute({0, 2, 3, 1});
   constexpr std::int64_t bilinear = 0;
   constexpr std::int64_t repeat_border = 1;
-  const at::Tensor moved = at::grid_sampler_2d(pixels.to(at::kFloat).permute({0, 3, 1, 2}), grid, bilinear, repeat_border, false);
-  const at::Tensor coloured = at::baddbmm(parts[2].unsqueeze(2), parts[1].reshape({batch, 3, 3}), moved.reshape({batch, 3, -1}), 1, 1.0 / 255);
-  const at::Tensor lit = at::addcmul(parts[4].mm(textures_).unsqueeze(1), coloured, parts[3].mm(lights_).unsqueeze(1));
+  const at::Tensor moved =
+      at::grid_sampler_2d(pixels.to(at::kFloat).permute({0, 3, 1, 2}), grid, bilinear, repeat_border, false);
+  const at::Tensor coloured = at::baddbmm(parts[2].unsqueeze(2), parts[1].reshape({batch, 3, 3}),
+                                          moved.reshape({batch, 3, -1}), 1, 1.0 / 255);
+  const at::Tensor lit =
+      at::addcmul(parts[4].mm(textures_).unsqueeze(1), coloured, parts[3].mm(lights_).unsqueeze(1));
   return lit.clamp_(0, 1).view({batch, 3, size, size});
 }
 
-at::Tensor plain_images(const at::Tensor& pixels) { return pixels.to(at::kFloat).div_(255).permute({0, 3, 1, 2}); }
+at::Tensor plain_images(const at::Tensor& pixels) {
+  return pixels.to(at::kFloat).div_(255).permute({0, 3, 1, 2});
+}
 
 }  // namespace clocksmith

@@ -33,7 +33,8 @@ class Augmenter {
  public:
   Augmenter(int size, at::Device device);
 
-  /// `pixels` is uint8 [batch, size, size, 3] and `jitters` is [batch, jitter_width]. Returns a reader's input.
+  /// `pixels` is uint8 [batch, size, size, 3] and `jitters` is [batch, jitter_width]. Returns a reader's
+  /// input.
   at::Tensor operator()(const at::Tensor& pixels, const at::Tensor& jitters) const;
 
  private:

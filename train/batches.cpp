@@ -17,7 +17,8 @@ void Batch::copy_from(const Batch& other) const {
   reference.copy_(other.reference);
 }
 
-BatchStream::BatchStream(ImageFeed& feed, Schedule schedule, std::int64_t first, std::int64_t last, std::int64_t batch_size)
+BatchStream::BatchStream(ImageFeed& feed, Schedule schedule, std::int64_t first, std::int64_t last,
+                         std::int64_t batch_size)
     : feed_(feed), schedule_(std::move(schedule)), requested_(first), last_(last), batch_size_(batch_size) {
   constexpr std::int64_t chunk_bytes = 24'000'000;
   const std::int64_t size = feed.view().size;
@@ -27,7 +28,10 @@ BatchStream::BatchStream(ImageFeed& feed, Schedule schedule, std::int64_t first,
 
 Batch BatchStream::load(std::int64_t first, std::int64_t last) const {
   const std::int64_t count = last - first;
-  Batch batch{{}, at::empty({count, jitter_width}), at::empty({count, Example::most_answers}, at::kLong), at::empty({count, 2})};
+  Batch batch{{},
+              at::empty({count, jitter_width}),
+              at::empty({count, Example::most_answers}, at::kLong),
+              at::empty({count, 2})};
   std::vector<std::size_t> images(static_cast<std::size_t>(count));
   const auto put = [](const at::Tensor& rows, std::size_t row, const auto& value) {
     std::memcpy(static_cast<char*>(rows.data_ptr()) + row * sizeof value, &value, sizeof value);
@@ -49,12 +53,11 @@ Batch BatchStream::load(std::int64_t first, std::int64_t last) const {
 void BatchStream::request_more() {
   if (requested_ >= last_) return;
   const std::int64_t first = std::exchange(requested_, std::min(last_, requested_ + chunk_size_));
-  const auto policy = getenv("DEFER") ? std::launch::deferred : std::launch::async;  // EXPERIMENT
-  coming_ = std::async(policy, [this, first, last = requested_] { return load(first, last); });
+  coming_ = std::async(std::launch::async, [this, first, last = requested_] { return load(first, last); });
 }
 
 std::optional<Batch> BatchStream::next() {
-  if (!chunk_ || used_ == chunk_->size()) {
+  if (used_ == 0 || used_ == chunk_.size()) {
     if (!coming_.valid()) return std::nullopt;
     chunk_ = coming_.get().map([](const at::Tensor& rows) {
       adopt(rows);
@@ -63,8 +66,8 @@ std::optional<Batch> BatchStream::next() {
     used_ = 0;
     request_more();
   }
-  const std::int64_t first = std::exchange(used_, std::min(chunk_->size(), used_ + batch_size_));
-  return chunk_->map([&](const at::Tensor& rows) { return rows.slice(0, first, used_); });
+  const std::int64_t first = std::exchange(used_, std::min(chunk_.size(), used_ + batch_size_));
+  return chunk_.map([&](const at::Tensor& rows) { return rows.slice(0, first, used_); });
 }
 
 void BatchStream::settle() const {

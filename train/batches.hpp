@@ -31,7 +31,8 @@ struct Batch {
 /// The batches for positions [first, last). They are loaded many at a time, ahead of their use.
 class BatchStream {
  public:
-  BatchStream(ImageFeed& feed, Schedule schedule, std::int64_t first, std::int64_t last, std::int64_t batch_size);
+  BatchStream(ImageFeed& feed, Schedule schedule, std::int64_t first, std::int64_t last,
+              std::int64_t batch_size);
 
   std::optional<Batch> next();
 
@@ -46,7 +47,7 @@ class BatchStream {
   Schedule schedule_;
   std::int64_t requested_, last_, batch_size_;
   std::int64_t chunk_size_;
-  std::optional<Batch> chunk_;
+  Batch chunk_;
   std::int64_t used_ = 0;
   std::future<Batch> coming_;  // last, so that it is waited for first
 };

@@ -36,15 +36,20 @@ at::Device choose_device(const std::string& name) {
   if (name == "auto" || name == "cuda") index = 0;
   if (name.starts_with("cuda:")) index = parse_count(name.substr(5));
   if (!index || *index < 0) {
-    throw InputError(strf("--device is {}, but must be auto, cpu, cuda or cuda:N. Correct the value.", quote(name)));
+    throw InputError(
+        strf("--device is {}, but must be auto, cpu, cuda or cuda:N. Correct the value.", quote(name)));
   }
   if (!built_with_cuda()) {
-    throw InputError(strf("--device is {}, but this build's LibTorch has no CUDA. Pass --device cpu, or on a host with "
-                          "an NVIDIA driver run CLOCKSMITH_BACKEND=cuda ./run.", name));
+    throw InputError(
+        strf("--device is {}, but this build's LibTorch has no CUDA. Pass --device cpu, or on a host with "
+             "an NVIDIA driver run CLOCKSMITH_BACKEND=cuda ./run.",
+             name));
   }
   if (*index >= gpu_count()) {
-    throw InputError(strf("--device is {}, but {} GPUs are visible. Check the driver and CUDA_VISIBLE_DEVICES, or pass --device cpu.",
-                          name, gpu_count()));
+    throw InputError(
+        strf("--device is {}, but {} GPUs are visible. Check the driver and CUDA_VISIBLE_DEVICES, or pass "
+             "--device cpu.",
+             name, gpu_count()));
   }
   return {at::kCUDA, static_cast<at::DeviceIndex>(*index)};
 }
@@ -53,14 +58,16 @@ at::Device choose_device(const std::string& name) {
 
 Fields fields_of(ComputeRequest& request) {
   return {text_field("device", request.device, "auto, cpu, cuda or cuda:N"),
-          choice_field("precision", request.precision, {"auto", "fp32", "bf16"}, "auto is bf16 where the hardware has it"),
+          choice_field("precision", request.precision, {"auto", "fp32", "bf16"},
+                       "auto is bf16 where the hardware has it"),
           flag_field("no_graphs", request.no_graphs, "launch kernels one by one, not as a CUDA graph")};
 }
 
 std::size_t Compute::cache_budget() const {
   if (device.is_cuda()) return gpu_info(device).free_bytes / 2;
   // The fixed cap is for cluster jobs, which may use only a part of their node's memory.
-  return std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4), std::size_t{2} << 30U);
+  return std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4),
+                  std::size_t{2} << 30U);
 }
 
 at::Tensor Compute::encode(Reader& reader, const at::Tensor& images) const {
@@ -71,7 +78,8 @@ at::Tensor Compute::encode(Reader& reader, const at::Tensor& images) const {
 
 Compute choose_compute(const ComputeRequest& request) {
   Compute compute{choose_device(request.device)};
-  const auto threads = static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+  const auto threads =
+      static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
   bool has_bf16 = __builtin_cpu_supports("avx512bf16");
   std::string name = strf("the CPU, {} thread{}", threads, threads == 1 ? "" : "s");
   if (compute.device.is_cuda()) {

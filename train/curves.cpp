@@ -27,7 +27,8 @@ std::string varint(std::uint64_t value) {
 enum class Wire : std::uint8_t { number = 0, eight_bytes = 1, sized = 2, four_bytes = 5 };
 
 std::string field(unsigned number, Wire wire, const std::string& value) {
-  return varint(number << 3U | static_cast<unsigned>(wire)) + (wire == Wire::sized ? varint(value.size()) : "") + value;
+  return varint(number << 3U | static_cast<unsigned>(wire)) +
+         (wire == Wire::sized ? varint(value.size()) : "") + value;
 }
 
 // TFRecord's rotated CRC-32C.
@@ -40,7 +41,9 @@ std::string masked_crc(const std::string& bytes) {
 }  // namespace
 
 Curves::Curves(const fs::path& folder, const Json& earlier)
-    : folder_(folder), csv_(folder / "log.csv"), events_(folder / "events.out.tfevents.clocksmith", std::ios::binary) {
+    : folder_(folder),
+      csv_(folder / "log.csv"),
+      events_(folder / "events.out.tfevents.clocksmith", std::ios::binary) {
   write_event(field(3, Wire::sized, "brain.Event:2"));
   for (const Json& row : earlier) add(row);
 }
@@ -61,12 +64,15 @@ void Curves::add(const Json& row) {
     names.push_back(item.key());
     cells.push_back(item.value().is_number_integer() ? json_text(item.value()) : strf("{}", value));
     if (item.value().is_number_integer()) continue;
-    summary += field(1, Wire::sized, field(1, Wire::sized, item.key()) + field(2, Wire::four_bytes, raw(value)));
+    summary +=
+        field(1, Wire::sized, field(1, Wire::sized, item.key()) + field(2, Wire::four_bytes, raw(value)));
   }
   if (rows_.empty()) csv_ << join(names, ",") << '\n';
   csv_ << join(cells, ",") << '\n' << std::flush;
-  write_event(field(2, Wire::number, varint(row.at("step").get<std::uint64_t>())) + field(5, Wire::sized, summary));
-  if (!csv_ || !events_) throw std::runtime_error(strf("cannot write the log in {}. Free some space.", folder_.string()));
+  write_event(field(2, Wire::number, varint(row.at("step").get<std::uint64_t>())) +
+              field(5, Wire::sized, summary));
+  if (!csv_ || !events_)
+    throw std::runtime_error(strf("cannot write the log in {}. Free some space.", folder_.string()));
   rows_.push_back(row);
 }
 

@@ -18,15 +18,20 @@ c10::cuda::CUDAStream stream_of(at::Device device, Lane lane) {
   static std::map<std::pair<int, Lane>, c10::cuda::CUDAStream> streams;
   const std::scoped_lock lock(mutex);
   const std::pair<int, Lane> key{device.index(), lane};
-  if (!streams.contains(key)) streams.emplace(key, c10::cuda::getStreamFromPool(lane == Lane::transfer, device.index()));
+  if (!streams.contains(key))
+    streams.emplace(key, c10::cuda::getStreamFromPool(lane == Lane::transfer, device.index()));
   return streams.at(key);
 }
 
 }  // namespace
 
-bool built_with_cuda() { return true; }
+bool built_with_cuda() {
+  return true;
+}
 
-int gpu_count() { return c10::cuda::device_count(); }
+int gpu_count() {
+  return c10::cuda::device_count();
+}
 
 GpuInfo gpu_info(at::Device device) {
   const c10::cuda::CUDAGuard guard(device);
@@ -51,7 +56,8 @@ void in_lane(at::Device device, Lane lane, const std::function<void()>& work) {
 }
 
 void adopt(const at::Tensor& tensor) {
-  if (tensor.is_cuda()) tensor.record_stream(c10::cuda::getCurrentCUDAStream(tensor.device().index()).unwrap());
+  if (tensor.is_cuda())
+    tensor.record_stream(c10::cuda::getCurrentCUDAStream(tensor.device().index()).unwrap());
 }
 
 std::function<void()> record_graph(const std::function<void()>& step) {

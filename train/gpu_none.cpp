@@ -2,13 +2,21 @@
 
 namespace clocksmith {
 
-bool built_with_cuda() { return false; }
+bool built_with_cuda() {
+  return false;
+}
 
-int gpu_count() { return 0; }
+int gpu_count() {
+  return 0;
+}
 
-GpuInfo gpu_info(at::Device /*device*/) { throw std::logic_error("this build has no GPU to describe"); }
+GpuInfo gpu_info(at::Device /*device*/) {
+  throw std::logic_error("this build has no GPU to describe");
+}
 
-void in_lane(at::Device /*device*/, Lane /*lane*/, const std::function<void()>& work) { work(); }
+void in_lane(at::Device /*device*/, Lane /*lane*/, const std::function<void()>& work) {
+  work();
+}
 
 void adopt(const at::Tensor& /*tensor*/) {}
 

@@ -9,7 +9,8 @@ namespace clocksmith {
 ImageFeed::ImageFeed(DatasetPtr data, View view, const Compute& compute, std::size_t reads)
     : data_(std::move(data)), view_(view), device_(compute.device) {
   const auto size = static_cast<std::size_t>(view.size);
-  if (reads > data_->size() && data_->size() * size * size * 3 <= compute.cache_budget()) present_.resize(data_->size());
+  if (reads > data_->size() && data_->size() * size * size * 3 <= compute.cache_budget())
+    present_.resize(data_->size());
 }
 
 at::Tensor ImageFeed::fetch(Indices indices) const {
@@ -25,9 +26,12 @@ at::Tensor ImageFeed::fetch(Indices indices) const {
 
 at::Tensor ImageFeed::load(Indices indices) {
   if (present_.empty()) return fetch(indices);
-  const auto on_device = [&](Indices list) { return at::tensor(std::vector<std::int64_t>(list.begin(), list.end())).to(device_); };
+  const auto on_device = [&](Indices list) {
+    return at::tensor(std::vector<std::int64_t>(list.begin(), list.end())).to(device_);
+  };
   if (!kept_.defined()) {
-    kept_ = at::empty({std::ssize(present_), view_.size, view_.size, 3}, at::TensorOptions(at::kByte).device(device_));
+    kept_ = at::empty({std::ssize(present_), view_.size, view_.size, 3},
+                      at::TensorOptions(at::kByte).device(device_));
   }
   std::vector<std::size_t> missing;
   for (const std::size_t index : indices) {
@@ -40,7 +44,10 @@ at::Tensor ImageFeed::load(Indices indices) {
     return rows.size(1) % 8 == 0 ? rows.view(at::kLong) : rows;
   };
   if (!missing.empty()) words(kept_).index_copy_(0, on_device(missing), words(fetch(missing)));
-  return words(kept_).index_select(0, on_device(indices)).view(at::kByte).view({-1, view_.size, view_.size, 3});
+  return words(kept_)
+      .index_select(0, on_device(indices))
+      .view(at::kByte)
+      .view({-1, view_.size, view_.size, 3});
 }
 
 }  // namespace clocksmith

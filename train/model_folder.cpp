@@ -20,10 +20,12 @@ Model load_model(const fs::path& path) {
   const fs::path folder = checkpoint ? fs::absolute(path).parent_path() : path;
   const auto settings = folder_settings(folder, model_kind);
   if (!settings) {
-    throw InputError(strf("the model {} is not a folder that `clocksmith train` wrote. Check the path.", quote(path.string())));
+    throw InputError(strf("the model {} is not a folder that `clocksmith train` wrote. Check the path.",
+                          quote(path.string())));
   }
   if (!checkpoint && !finished_config(folder)) {
-    throw InputError(strf("the model {} is unfinished. Repeat its `train` command to resume it.", path.string()));
+    throw InputError(
+        strf("the model {} is unfinished. Repeat its `train` command to resume it.", path.string()));
   }
   const fs::path weights = checkpoint ? path : folder / weights_name;
   TensorFile file = load_tensors(weights);
@@ -37,11 +39,14 @@ Model load_model(const fs::path& path) {
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw InputError(strf("the model {} has been altered ({}). Replace it with a whole copy.", path.string(), error.what()));
+    throw InputError(strf("the model {} has been altered ({}). Replace it with a whole copy.", path.string(),
+                          error.what()));
   }
 }
 
-void save_seen(const fs::path& folder, const Seen& seen) { write_json(folder / seen_name, seen.to_json()); }
+void save_seen(const fs::path& folder, const Seen& seen) {
+  write_json(folder / seen_name, seen.to_json());
+}
 
 void save_model(const fs::path& folder, const Reader& reader, const Json& config) {
   save_tensors(folder / weights_name, {reader.weights(), {{"reader", json_text(reader.config())}}});

@@ -13,10 +13,13 @@ bool further_than(Answer answer, Answer truth, std::int64_t minutes) {
 }  // namespace
 
 Fields fields_of(PairRules& rules) {
-  return {choice_field("negatives", rules.kind, negatives_names,
-                       "DPO's rejected answers: swap, random, hybrid-random, pure-swap, own-error or hour-off"),
-          count_field("wrong_beyond", rules.wrong_beyond, {0, 359}, "minutes past which a model's answer is clearly wrong"),
-          count_field("drop_within", rules.drop_within, {0, 359}, "drop pairs whose answers are within this many minutes")};
+  return {
+      choice_field("negatives", rules.kind, negatives_names,
+                   "DPO's rejected answers: swap, random, hybrid-random, pure-swap, own-error or hour-off"),
+      count_field("wrong_beyond", rules.wrong_beyond, {0, 359},
+                  "minutes past which a model's answer is clearly wrong"),
+      count_field("drop_within", rules.drop_within, {0, 359},
+                  "drop pairs whose answers are within this many minutes")};
 }
 
 bool needs_own_answers(Negatives kind) {
@@ -30,7 +33,8 @@ Candidates make_candidates(Answer truth, Answer own, const PairRules& rules, Ran
   if (const auto shown = truth.time()) {
     const int nearest = static_cast<int>(rules.drop_within) + 1;
     made.answers[Candidates::swapped] = Answer(shown->swapped());
-    made.answers[Candidates::random] = Answer(shown->plus(random.integer(nearest, ClockTime::positions - nearest)));
+    made.answers[Candidates::random] =
+        Answer(shown->plus(random.integer(nearest, ClockTime::positions - nearest)));
     made.answers[Candidates::hour_off] = Answer(shown->plus(random.chance(0.5) ? 60 : -60));
   } else {
     made.answers[Candidates::random] = Answer::from_code(random.integer(0, ClockTime::positions - 1));

@@ -9,7 +9,8 @@ namespace clocksmith {
 
 enum class Negatives : std::uint8_t { swap, random, hybrid_random, pure_swap, own_error, hour_off };
 
-inline const std::vector<std::string> negatives_names{"swap", "random", "hybrid-random", "pure-swap", "own-error", "hour-off"};
+inline const std::vector<std::string> negatives_names{"swap",      "random",    "hybrid-random",
+                                                      "pure-swap", "own-error", "hour-off"};
 
 struct PairRules {
   Negatives kind = Negatives::swap;

@@ -7,14 +7,17 @@ at::Tensor dpo_margins(const at::Tensor& policy, const at::Tensor& reference, do
   return (log_ratios.select(1, 0) - log_ratios.select(1, 1)) * beta;
 }
 
-at::Tensor dpo_loss(const at::Tensor& margins) { return at::softplus(-margins).mean(); }
+at::Tensor dpo_loss(const at::Tensor& margins) {
+  return at::softplus(-margins).mean();
+}
 
 std::vector<std::string> term_names(Objective objective) {
   if (objective != Objective::dpo) return {"loss", "chosen_logp"};
   return {"loss", "chosen_logp", "rejected_logp", "margin", "pair_accuracy"};
 }
 
-std::vector<at::Tensor> objective_terms(const TrainSettings& settings, Reader& reader, const at::Tensor& state, const Batch& batch) {
+std::vector<at::Tensor> objective_terms(const TrainSettings& settings, Reader& reader,
+                                        const at::Tensor& state, const Batch& batch) {
   const bool dpo = settings.objective == Objective::dpo;
   const at::Tensor log_probs = reader.log_probs(state, batch.answers.narrow(1, 0, dpo ? 2 : 1));
   const at::Tensor chosen = log_probs.select(1, 0).mean();

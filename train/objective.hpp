@@ -17,6 +17,7 @@ at::Tensor dpo_loss(const at::Tensor& margins);
 std::vector<std::string> term_names(Objective objective);
 
 /// Scalars for one batch: the loss to minimise, and then figures for the log.
-std::vector<at::Tensor> objective_terms(const TrainSettings& settings, Reader& reader, const at::Tensor& state, const Batch& batch);
+std::vector<at::Tensor> objective_terms(const TrainSettings& settings, Reader& reader,
+                                        const at::Tensor& state, const Batch& batch);
 
 }  // namespace clocksmith

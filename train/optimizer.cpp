@@ -4,10 +4,13 @@
 #include <numbers>
 
 #include <ATen/ATen.h>
+#include <ATen/core/grad_mode.h>
 
 namespace clocksmith {
 
-std::int64_t step_count(const TrainSettings& settings) { return (settings.samples + settings.batch - 1) / settings.batch; }
+std::int64_t step_count(const TrainSettings& settings) {
+  return (settings.samples + settings.batch - 1) / settings.batch;
+}
 
 double learning_rate(const TrainSettings& settings, std::int64_t step) {
   const auto steps = static_cast<double>(step_count(settings));
@@ -20,7 +23,8 @@ double learning_rate(const TrainSettings& settings, std::int64_t step) {
 AdamW::AdamW(const NamedTensors& parameters, double weight_decay) : groups_{{{weight_decay, {}}, {0, {}}}} {
   for (const auto& [name, parameter] : parameters) {
     if (!parameter.requires_grad()) continue;
-    groups_[parameter.dim() > 1 ? 0 : 1].slots.push_back({name, parameter, at::zeros_like(parameter), at::zeros_like(parameter)});
+    groups_[parameter.dim() > 1 ? 0 : 1].slots.push_back(
+        {name, parameter, at::zeros_like(parameter), at::zeros_like(parameter)});
   }
   const auto scalar = at::TensorOptions(at::kFloat).device(parameters.begin()->second.device());
   rate_ = at::zeros({}, scalar);
@@ -43,8 +47,8 @@ void AdamW::step() {
       squares.push_back(slot.square);
     }
     if (parameters.empty()) continue;
-    at::_fused_adamw_(parameters, gradients, means, squares, {}, std::vector(parameters.size(), steps_), rate_, 0.9, 0.999,
-                      group.weight_decay, 1e-8, /*amsgrad=*/false, /*maximize=*/false);
+    at::_fused_adamw_(parameters, gradients, means, squares, {}, std::vector(parameters.size(), steps_),
+                      rate_, 0.9, 0.999, group.weight_decay, 1e-8, /*amsgrad=*/false, /*maximize=*/false);
   }
 }
 

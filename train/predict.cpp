@@ -28,11 +28,13 @@ std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& 
   const auto probabilities = host_confidences.accessor<float, 1>();
   std::vector<Prediction> predictions;
   predictions.reserve(feed.data().size());
-  for (std::int64_t i = 0; i < count; ++i) predictions.push_back({Answer::from_code(codes[i]), probabilities[i]});
+  for (std::int64_t i = 0; i < count; ++i)
+    predictions.push_back({Answer::from_code(codes[i]), probabilities[i]});
   return predictions;
 }
 
-std::vector<Prediction> predict(Reader& reader, const DatasetPtr& data, Framing view, const Compute& compute) {
+std::vector<Prediction> predict(Reader& reader, const DatasetPtr& data, Framing view,
+                                const Compute& compute) {
   ImageFeed feed(data, {view, reader.image_size()}, compute, data->size());
   return predict(reader, feed, compute);
 }

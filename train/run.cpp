@@ -4,7 +4,6 @@
 
 #include "analysis/metrics.hpp"
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
@@ -24,7 +23,8 @@ constexpr std::string_view own_reference_name = "reference.safetensors";
 File lock_folder(const fs::path& folder) {
   File marker = File::create(folder / marker_name);
   if (!marker.try_lock()) {
-    throw InputError(strf("another process is training in {}. Wait for it, or choose another folder.", folder.string()));
+    throw InputError(
+        strf("another process is training in {}. Wait for it, or choose another folder.", folder.string()));
   }
   return marker;
 }
@@ -50,14 +50,6 @@ Reference load_or_score(const fs::path& file, const std::function<Reference()>& 
 }
 
 }  // namespace
-
-std::string content_key(const Dataset& data) {
-  if (!is_rendered(data)) return digest(data);
-  Digest key;
-  key.add(data.origin().layout).add(json_text(data.origin().settings));
-  for (std::size_t i = 0; i < data.size(); ++i) key.add_value(data.draw(i).value_or(Draw{}).index);
-  return key.text();
-}
 
 Run::Run(const TrainSettings& settings, Splits data, const fs::path& parent)
     : settings_(with_defaults(settings, !parent.empty())), data_(std::move(data)) {
@@ -89,7 +81,8 @@ Json Run::reference_identity() const {
 double Run::validate(const Compute& compute) const {
   const auto predictions = predict(*model_.reader, data_.validation, model_.view, compute);
   double right = 0;
-  for (std::size_t i = 0; i < predictions.size(); ++i) right += judge(predictions[i].answer, data_.validation->label(i).truth).full_acc;
+  for (std::size_t i = 0; i < predictions.size(); ++i)
+    right += judge(predictions[i].answer, data_.validation->label(i).truth).full_acc;
   return right / static_cast<double>(predictions.size());
 }
 
@@ -100,24 +93,31 @@ Json Run::train(const Compute& compute, const Checkpoints& checkpoints, const fs
   const auto samples = static_cast<std::size_t>(settings_.samples);
   if (settings_.objective == Objective::sft) {
     ImageFeed feed(data_.train, view, compute, samples);
-    return {{"last", fit(reader, feed, sft_schedule(data_.train, settings_), settings_, compute, checkpoints)}};
+    return {
+        {"last",
+         fit(reader, feed, sft_schedule(data_.train, settings_), settings_, compute, checkpoints).back()}};
   }
 
   // Pairs use a random part of a large set. Feeding only that part lets it stay on the device.
   const auto pool_size = static_cast<std::size_t>(settings_.pairs);
   DatasetPtr images = data_.train;
-  if (pool_size < images->size()) images = sample(images, pool_size, RandomStream(static_cast<std::uint64_t>(settings_.seed)).fork("pool images"));
+  if (pool_size < images->size())
+    images = sample(images, pool_size,
+                    RandomStream(static_cast<std::uint64_t>(settings_.seed)).fork("pool images"));
   ImageFeed feed(images, view, compute, samples + pool_size);
   const Schedule pool = pair_pool(images, settings_);
-  const Reference reference = load_or_score(reference_file, [&] { return score_pool(reader, feed, pool, settings_, compute); });
+  const Reference reference =
+      load_or_score(reference_file, [&] { return score_pool(reader, feed, pool, settings_, compute); });
   const PairSchedule pairs = pair_schedule(pool, reference, settings_);
   Json counts{{"kept", pairs.pairs}, {"dropped", pairs.dropped}};
   if (settings_.objective == Objective::dpo) {
     const double own = static_cast<double>(pairs.own_errors) / static_cast<double>(pairs.pairs);
     counts["own_error_share"] = own;
-    log_info(strf("{} pairs, {:.0f}% of them the model's own errors; {} dropped.", pairs.pairs, 100 * own, pairs.dropped));
+    log_info(strf("{} pairs, {:.0f}% of them the model's own errors; {} dropped.", pairs.pairs, 100 * own,
+                  pairs.dropped));
   }
-  return {{"pairs", counts}, {"last", fit(reader, feed, pairs.schedule, settings_, compute, checkpoints)}};
+  return {{"pairs", counts},
+          {"last", fit(reader, feed, pairs.schedule, settings_, compute, checkpoints).back()}};
 }
 
 Json Run::execute(const Compute& compute, const Checkpoints& checkpoints, const fs::path& reference_file) {
@@ -133,20 +133,27 @@ Json Run::execute(const Compute& compute, const Checkpoints& checkpoints, const 
   const Origin& origin = data_.train->origin();
   Json config{{"format", model_kind.format},
               {"settings", identity_},
-              {"data", {{"name", origin.name}, {"train", data_.train->size()}, {"validation", data_.validation->size()},
-                        {"test", data_.test->size()}, {"skipped", origin.skipped}}},
+              {"data",
+               {{"name", origin.name},
+                {"train", data_.train->size()},
+                {"validation", data_.validation->size()},
+                {"test", data_.test->size()},
+                {"skipped", origin.skipped}}},
               {"versions", {{"clocksmith", version()}, {"libtorch", TORCH_VERSION}}},
               {"device", compute.device.str()},
               {"precision", compute.precision()}};
   const bool validates = data_.validation->size() > 0;
   const auto out_of_memory = [&] {
-    return std::runtime_error(strf("out of memory with a batch of {}. Free the device and repeat the command, which resumes "
-                                   "from the last checkpoint, or lower --batch.", settings_.batch));
+    return std::runtime_error(
+        strf("out of memory with a batch of {}. Free the device and repeat the command, which resumes "
+             "from the last checkpoint, or lower --batch.",
+             settings_.batch));
   };
   try {
     if (validates && !model_.checksum.empty()) config["validation"]["before"] = validate(compute);
     const Stopwatch watch;
-    config.update(train(compute, checkpoints, reference_file.empty() ? folder / own_reference_name : reference_file));
+    config.update(
+        train(compute, checkpoints, reference_file.empty() ? folder / own_reference_name : reference_file));
     config["seconds"] = watch.seconds();
     if (validates) config["validation"]["after"] = validate(compute);
   } catch (const std::bad_alloc&) {

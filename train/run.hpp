@@ -18,7 +18,8 @@ class Run {
   const Json& identity() const { return identity_; }
 
   /// Trains into the checkpoints' folder, resumes there, or finds the run finished. Returns its config.
-  /// Runs that differ only in negatives or optimisation may share a `reference_file`; by default each has its own.
+  /// Runs that differ only in negatives or optimisation may share a `reference_file`; by default each has its
+  /// own.
   Json execute(const Compute& compute, const Checkpoints& checkpoints, const fs::path& reference_file = {});
 
   /// The part of the identity that decides the reference pass.
@@ -33,8 +34,5 @@ class Run {
   Model model_;
   Json identity_;
 };
-
-/// A hash of a data set's content. Rendered clocks are named by their settings, and not drawn for it.
-std::string content_key(const Dataset& data);
 
 }  // namespace clocksmith

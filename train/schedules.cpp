@@ -16,7 +16,9 @@ RandomStream stream_for(const TrainSettings& settings, std::string_view purpose)
 Schedule labelled_examples(const DatasetPtr& data, const RandomStream& random, double strength) {
   return [=, order = random.fork("order"), jitters = random.fork("jitter")](std::int64_t position) {
     const std::size_t image = item_at(order, data->size(), position);
-    return Example{image, sample_jitter(jitters.fork(static_cast<std::uint64_t>(position)), strength), {data->label(image).truth.code()}};
+    return Example{image,
+                   sample_jitter(jitters.fork(static_cast<std::uint64_t>(position)), strength),
+                   {data->label(image).truth.code()}};
   };
 }
 
@@ -39,25 +41,31 @@ Schedule sft_schedule(const DatasetPtr& data, const TrainSettings& settings) {
 
 Schedule pair_pool(const DatasetPtr& data, const TrainSettings& settings) {
   const Schedule examples = labelled_examples(data, stream_for(settings, "pool"), settings.augment);
-  return [examples, rules = settings.rules, random = stream_for(settings, "negatives")](std::int64_t position) {
-    Example example = examples(position);
-    const Candidates candidates =
-        make_candidates(Answer::from_code(example.answers[0]), {}, rules, random.fork(static_cast<std::uint64_t>(position)));
-    static_assert(Example::most_answers == Candidates::own);
-    for (std::size_t i = 0; i < example.answers.size(); ++i) example.answers[i] = candidates.answers[i].code();
-    return example;
-  };
+  return
+      [examples, rules = settings.rules, random = stream_for(settings, "negatives")](std::int64_t position) {
+        Example example = examples(position);
+        const Candidates candidates = make_candidates(Answer::from_code(example.answers[0]), {}, rules,
+                                                      random.fork(static_cast<std::uint64_t>(position)));
+        static_assert(Example::most_answers == Candidates::own);
+        for (std::size_t i = 0; i < example.answers.size(); ++i)
+          example.answers[i] = candidates.answers[i].code();
+        return example;
+      };
 }
 
-Reference score_pool(Reader& reader, ImageFeed& feed, const Schedule& pool, const TrainSettings& settings, const Compute& compute) {
+Reference score_pool(Reader& reader, ImageFeed& feed, const Schedule& pool, const TrainSettings& settings,
+                     const Compute& compute) {
   const at::NoGradGuard no_gradients;
   reader.eval();
   const Augmenter augment(reader.image_size(), compute.device);
-  const at::Tensor answers = at::empty({settings.pairs, Candidates::count}, at::TensorOptions(at::kLong).device(compute.device));
+  const at::Tensor answers =
+      at::empty({settings.pairs, Candidates::count}, at::TensorOptions(at::kLong).device(compute.device));
   const at::Tensor log_probs = at::empty_like(answers, at::kFloat);
   Progress progress("reference", settings.pairs);
   // A GPU has no graph here, so it takes large batches to keep it busy.
-  BatchStream batches(feed, pool, 0, settings.pairs, compute.device.is_cuda() ? std::max<std::int64_t>(settings.batch, 1024) : settings.batch);
+  BatchStream batches(
+      feed, pool, 0, settings.pairs,
+      compute.device.is_cuda() ? std::max<std::int64_t>(settings.batch, 1024) : settings.batch);
   for (std::int64_t done = 0; const auto batch = batches.next(); done += batch->size()) {
     const at::Tensor state = compute.encode(reader, augment(batch->pixels, batch->jitters));
     const at::Tensor codes = at::cat({batch->answers, reader.decode(state).answers.unsqueeze(1)}, 1);
@@ -75,7 +83,8 @@ PairSchedule pair_schedule(const Schedule& pool, const Reference& reference, con
   const auto pairs = std::make_shared<std::vector<ChosenPair>>();
   for (std::int64_t i = 0; i < answers.size(0); ++i) {
     Candidates candidates;
-    for (std::uint8_t slot = 0; slot < Candidates::count; ++slot) candidates.answers[slot] = Answer::from_code(answers[i][slot]);
+    for (std::uint8_t slot = 0; slot < Candidates::count; ++slot)
+      candidates.answers[slot] = Answer::from_code(answers[i][slot]);
     const auto gives_pair = [&](Negatives kind) {
       PairRules rules = settings.rules;
       rules.kind = kind;
@@ -91,8 +100,10 @@ PairSchedule pair_schedule(const Schedule& pool, const Reference& reference, con
   }
   result.pairs = pairs->size();
   if (pairs->empty()) {
-    throw InputError(strf("none of {} images gave a pair with {} negatives. Raise --pairs, lower --drop-within, or choose other negatives.",
-                          result.dropped, negatives_names[static_cast<std::size_t>(settings.rules.kind)]));
+    throw InputError(
+        strf("none of {} images gave a pair with {} negatives. Raise --pairs, lower --drop-within, or choose "
+             "other negatives.",
+             result.dropped, negatives_names[static_cast<std::size_t>(settings.rules.kind)]));
   }
   result.schedule = [pool, pairs, order = stream_for(settings, "pairs")](std::int64_t position) {
     const ChosenPair& pair = (*pairs)[item_at(order, pairs->size(), position)];

@@ -21,7 +21,8 @@ struct Reference {
 };
 
 /// One pass of the frozen reader over the pool.
-Reference score_pool(Reader& reader, ImageFeed& feed, const Schedule& pool, const TrainSettings& settings, const Compute& compute);
+Reference score_pool(Reader& reader, ImageFeed& feed, const Schedule& pool, const TrainSettings& settings,
+                     const Compute& compute);
 
 struct PairSchedule {
   Schedule schedule;

@@ -18,26 +18,33 @@ TrainSettings with_defaults(TrainSettings settings, bool has_parent) {
 }
 
 Fields identity_fields(TrainSettings& settings) {
-  return {text_field("model", settings.model, "the reader"),
-          choice_field("objective", settings.objective, objective_names, "sft, dpo, or further-sft, which is DPO's control"),
-          seed_field("seed", settings.seed, "keys the weights, the order, the augmentation and rendered data"),
-          view_field(settings.view)};
+  return {
+      text_field("model", settings.model, "the reader"),
+      choice_field("objective", settings.objective, objective_names,
+                   "sft, dpo, or further-sft, which is DPO's control"),
+      seed_field("seed", settings.seed, "keys the weights, the order, the augmentation and rendered data"),
+      view_field(settings.view)};
 }
 
 Fields optimisation_fields(TrainSettings& settings) {
-  return {count_field("samples", settings.samples, {1, 1e10}, "examples to train on, repeats included; the default depends on the objective"),
-          count_field("batch", settings.batch, {1, 8192}, "examples a step"),
-          number_field("rate", settings.rate, {1e-12, 1e30}, "peak learning rate; the default depends on the objective"),
-          number_field("warmup", settings.warmup, {0, 1}, "share of the steps over which the rate rises"),
-          number_field("weight_decay", settings.weight_decay, {0, 10}, "AdamW's decay, on matrices only"),
-          number_field("augment", settings.augment, {0, 2}, "strength of the training augmentation; 0 is none")};
+  return {
+      count_field("samples", settings.samples, {1, 1e10},
+                  "examples to train on, repeats included; the default depends on the objective"),
+      count_field("batch", settings.batch, {1, 8192}, "examples a step"),
+      number_field("rate", settings.rate, {1e-12, 1e30},
+                   "peak learning rate; the default depends on the objective"),
+      number_field("warmup", settings.warmup, {0, 1}, "share of the steps over which the rate rises"),
+      number_field("weight_decay", settings.weight_decay, {0, 10}, "AdamW's decay, on matrices only"),
+      number_field("augment", settings.augment, {0, 2}, "strength of the training augmentation; 0 is none")};
 }
 
 Fields preference_fields(TrainSettings& settings) {
   Fields fields = fields_of(settings.rules);
   append(fields, {number_field("beta", settings.beta, {1e-6, 100}, "DPO's β"),
-                  number_field("sft_weight", settings.sft_weight, {0, 100}, "weight of an SFT term added to the DPO loss"),
-                  count_field("pairs", settings.pairs, {1, 1e7}, "images to build pairs from; as many as the samples by default")});
+                  number_field("sft_weight", settings.sft_weight, {0, 100},
+                               "weight of an SFT term added to the DPO loss"),
+                  count_field("pairs", settings.pairs, {1, 1e7},
+                              "images to build pairs from; as many as the samples by default")});
   return fields;
 }
 
@@ -48,7 +55,8 @@ Json to_json(TrainSettings settings) {
   append(fields, preference_fields(settings));
   Json json = to_json(fields);
   json["match"] = Json::array();
-  for (const Negatives kind : settings.match) json["match"].push_back(negatives_names[static_cast<std::size_t>(kind)]);
+  for (const Negatives kind : settings.match)
+    json["match"].push_back(negatives_names[static_cast<std::size_t>(kind)]);
   return json;
 }
 

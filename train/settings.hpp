@@ -21,10 +21,10 @@ struct TrainSettings {
   std::optional<Framing> view;  // nothing for the parent's view, or box
   std::int64_t samples = 0;     // examples seen, repeats included; 0 for the objective's default
   std::int64_t batch = 64;
-  double rate = 0;              // the peak; 0 for the objective's default
-  double warmup = 0.05;         // share of the steps
+  double rate = 0;       // the peak; 0 for the objective's default
+  double warmup = 0.05;  // share of the steps
   double weight_decay = 0.05;
-  double augment = 1;           // strength of the augmentation
+  double augment = 1;  // strength of the augmentation
 
   double beta = 0.3;
   double sft_weight = 0;   // of the SFT loss, added to DPO's

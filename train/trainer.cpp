@@ -14,7 +14,8 @@ namespace {
 
 class Trainer {
  public:
-  Trainer(Reader& reader, const TrainSettings& settings, const Compute& compute, const Checkpoints& checkpoints)
+  Trainer(Reader& reader, const TrainSettings& settings, const Compute& compute,
+          const Checkpoints& checkpoints)
       : reader_(reader),
         settings_(settings),
         compute_(compute),
@@ -33,7 +34,8 @@ class Trainer {
     const std::int64_t log_every = std::clamp<std::int64_t>(steps / 100, 1, 1000);
     const InterruptScope interrupts;
     BatchStream batches(feed, schedule, samples_seen(), settings_.samples, settings_.batch);
-    Progress progress(objective_names[static_cast<std::size_t>(settings_.objective)], settings_.samples - samples_seen());
+    Progress progress(objective_names[static_cast<std::size_t>(settings_.objective)],
+                      settings_.samples - samples_seen());
     Stopwatch since_saved;
     while (const auto batch = batches.next()) {
       optimizer_.set_rate(learning_rate(settings_, step_));
@@ -47,11 +49,12 @@ class Trainer {
       save();
       since_saved = {};
       if (stopping) {
-        throw std::runtime_error(strf("interrupted at step {} of {}, which is saved. Repeat the command to resume.", step_, steps));
+        throw std::runtime_error(strf(
+            "interrupted at step {} of {}, which is saved. Repeat the command to resume.", step_, steps));
       }
     }
     require_finite_weights();
-    return curves_.rows().back();
+    return curves_.rows();
   }
 
  private:
@@ -91,7 +94,8 @@ class Trainer {
     logged_step_ = step_;
     if (!means.isfinite().all().item<bool>()) stop_diverged();
     Json row{{"step", step_}, {"samples", samples_seen()}, {"rate", learning_rate(settings_, step_ - 1)}};
-    for (std::size_t i = 0; i < names_.size(); ++i) row[names_[i]] = means[static_cast<std::int64_t>(i)].item<double>();
+    for (std::size_t i = 0; i < names_.size(); ++i)
+      row[names_[i]] = means[static_cast<std::int64_t>(i)].item<double>();
     curves_.add(row);
     return strf("loss {:.3f}", row["loss"].get<double>());
   }
@@ -103,9 +107,14 @@ class Trainer {
   }
 
   [[noreturn]] void stop_diverged() const {
-    const std::string kept = fs::exists(checkpoint_) ? strf(" The last good checkpoint is {}, which --init takes.", checkpoint_.string()) : "";
-    throw std::runtime_error(strf("the loss or the weights are no longer finite at step {}. Lower --rate from {}, or try --precision fp32.{}",
-                                  step_, settings_.rate, kept));
+    const std::string kept =
+        fs::exists(checkpoint_)
+            ? strf(" The last good checkpoint is {}, which --init takes.", checkpoint_.string())
+            : "";
+    throw std::runtime_error(
+        strf("the loss or the weights are no longer finite at step {}. Lower --rate from {}, or try "
+             "--precision fp32.{}",
+             step_, settings_.rate, kept));
   }
 
   NamedTensors state() const {
@@ -116,7 +125,8 @@ class Trainer {
 
   void save() const {
     require_finite_weights();
-    save_tensors(checkpoint_, {state(), {{"reader", json_text(reader_.config())}, {"log", json_text(curves_.rows())}}});
+    save_tensors(checkpoint_,
+                 {state(), {{"reader", json_text(reader_.config())}, {"log", json_text(curves_.rows())}}});
   }
 
   // Returns the log so far, whose last row is the checkpoint's step.
@@ -151,9 +161,10 @@ class Trainer {
 
 Json fit(Reader& reader, ImageFeed& feed, const Schedule& schedule, const TrainSettings& settings,
          const Compute& compute, const Checkpoints& checkpoints) {
-  Json last;
-  in_lane(compute.device, Lane::compute, [&] { last = Trainer(reader, settings, compute, checkpoints).run(feed, schedule); });
-  return last;
+  Json rows;
+  in_lane(compute.device, Lane::compute,
+          [&] { rows = Trainer(reader, settings, compute, checkpoints).run(feed, schedule); });
+  return rows;
 }
 
 }  // namespace clocksmith

@@ -14,7 +14,7 @@ struct Checkpoints {
 };
 
 /// Trains `reader`, which is on the compute device, through `schedule`. It continues from the folder's
-/// checkpoint if there is one. SIGINT and SIGTERM save a checkpoint and throw. Returns the last row of the log.
+/// checkpoint if there is one. SIGINT and SIGTERM save a checkpoint and throw. Returns the log.
 Json fit(Reader& reader, ImageFeed& feed, const Schedule& schedule, const TrainSettings& settings,
          const Compute& compute, const Checkpoints& checkpoints);
 

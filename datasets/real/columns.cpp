@@ -12,9 +12,11 @@ namespace {
 // For each role, its usual plain names, the most specific first.
 const std::map<std::string, std::vector<std::string>> usual_names{
     {"file",
-     {"imagepath", "filepath", "file", "filename", "imagefilename", "imagefile", "imagename", "path", "image", "imgpath",
-      "imgname", "img", "photo", "picture", "name", "id", "imageid"}},
-    {"time", {"time", "timestring", "clocktime", "timelabel", "truth", "groundtruth", "label", "labels", "text", "answer", "reading"}},
+     {"imagepath", "filepath", "file", "filename", "imagefilename", "imagefile", "imagename", "path", "image",
+      "imgpath", "imgname", "img", "photo", "picture", "name", "id", "imageid"}},
+    {"time",
+     {"time", "timestring", "clocktime", "timelabel", "truth", "groundtruth", "label", "labels", "text",
+      "answer", "reading"}},
     {"hour", {"hour", "hours", "hr", "hh"}},
     {"minute", {"minute", "minutes", "min", "mins", "mm", "m"}},
     {"ampm", {"ampm", "meridiem"}},
@@ -26,7 +28,9 @@ const std::map<std::string, std::vector<std::string>> usual_names{
     {"h", {"h", "boxheight", "height"}},
     {"right", {"xmax", "x2", "right"}},
     {"bottom", {"ymax", "y2", "bottom"}},
-    {"prediction", {"prediction", "predict", "pred", "predicted", "predictedtime", "response", "output", "completion", "answer", "time"}}};
+    {"prediction",
+     {"prediction", "predict", "pred", "predicted", "predictedtime", "response", "output", "completion",
+      "answer", "time"}}};
 
 }  // namespace
 
@@ -41,14 +45,17 @@ ColumnNames::ColumnNames(std::span<const std::string> mappings) {
       std::vector<std::string> roles;
       roles.reserve(usual_names.size());
       for (const auto& entry : usual_names) roles.push_back(entry.first);
-      throw InputError(strf("--columns has {}, but must be ROLE=NAME, where the role is {}. Correct it.", quote(mapping), alternatives(roles)));
+      throw InputError(strf("--columns has {}, but must be ROLE=NAME, where the role is {}. Correct it.",
+                            quote(mapping), alternatives(roles)));
     }
     given_[role] = plain_name(mapping.substr(equals + 1));
   }
 }
 
-std::optional<std::size_t> ColumnNames::find(std::span<const std::string> names, const std::string& role) const {
-  if (const auto given = given_.find(role); given != given_.end()) return find_column(names, std::span(&given->second, 1));
+std::optional<std::size_t> ColumnNames::find(std::span<const std::string> names,
+                                             const std::string& role) const {
+  if (const auto given = given_.find(role); given != given_.end())
+    return find_column(names, std::span(&given->second, 1));
   // A time that the user points to is not overruled by columns that happen to be called hour and minute.
   if ((role == "hour" || role == "minute") && given_.contains("time")) return std::nullopt;
   std::vector<std::string> usual = usual_names.at(role);
@@ -66,11 +73,12 @@ void ColumnNames::check(const Table& table) const {
     const std::string& role = entry.first;
     const auto column = find(table.columns, role);
     if (!column && given_.contains(role) && role != "prediction") {
-      throw InputError(strf("{} has no column {} for the {}; it has {}. Correct --columns.", table.path.string(),
-                            quote(given_.at(role)), role, join(table.columns, ", ")));
+      throw InputError(strf("{} has no column {} for the {}; it has {}. Correct --columns.",
+                            table.path.string(), quote(given_.at(role)), role, join(table.columns, ", ")));
     }
     if (column && std::ranges::count(table.columns, plain_name(table.columns[*column]), plain_name) > 1) {
-      throw InputError(strf("{} has two columns called {}. Rename one.", table.path.string(), quote(table.columns[*column])));
+      throw InputError(strf("{} has two columns called {}. Rename one.", table.path.string(),
+                            quote(table.columns[*column])));
     }
   }
 }
@@ -94,16 +102,20 @@ LabelColumns::LabelColumns(const Table& table, const ColumnNames& names) : table
   // A column called "set" or "dataset" may name where a photo came from, not its split.
   if (const Column split = names.find(table.columns, "split")) {
     const auto is_split = [&](const Table::Row& row) { return known_split(row.cells[*split]).has_value(); };
-    if (plain_name(table.columns[*split]) == "split" || std::ranges::any_of(table.rows, is_split)) split_ = take("split");
+    if (plain_name(table.columns[*split]) == "split" || std::ranges::any_of(table.rows, is_split))
+      split_ = take("split");
   }
   section_ = find_column(table.columns, std::array<std::string, 1>{"section"});
   if (names.find(table.columns, "x") && names.find(table.columns, "y")) {
     // Beside corners, a width and a height are the image's.
     sides_are_corners_ = names.find(table.columns, "right") && names.find(table.columns, "bottom");
-    sides_ = {take("x"), take("y"), take(sides_are_corners_ ? "right" : "w"), take(sides_are_corners_ ? "bottom" : "h")};
+    sides_ = {take("x"), take("y"), take(sides_are_corners_ ? "right" : "w"),
+              take(sides_are_corners_ ? "bottom" : "h")};
     if (!sides_[2] || !sides_[3]) {
-      throw InputError(strf("{} has x and y, but no width and height for the box. Add them, or name them with --columns w=NAME,h=NAME.",
-                            table.path.string()));
+      throw InputError(
+          strf("{} has x and y, but no width and height for the box. Add them, or name them with --columns "
+               "w=NAME,h=NAME.",
+               table.path.string()));
     }
   }
   for (std::size_t i = 0; i < used.size(); ++i) {
@@ -114,20 +126,23 @@ LabelColumns::LabelColumns(const Table& table, const ColumnNames& names) : table
 Answer LabelColumns::truth_of(const Table::Row& row) const {
   const Meridiem stated = parse_meridiem(cell(row, meridiem_));
   const std::string_view time = cell(row, time_);
-  if (!hour_ || (cell(row, hour_).empty() && cell(row, minute_).empty() && !time.empty())) return read_time(time, stated);
+  if (!hour_ || (cell(row, hour_).empty() && cell(row, minute_).empty() && !time.empty()))
+    return read_time(time, stated);
   const Answer truth = read_hour_and_minute(cell(row, hour_), cell(row, minute_), stated);
   if (time.find(':') == std::string_view::npos) return truth;
   const Answer also = parse_answer(time);
   if (also.time() && also.time() != truth.time()) {
-    throw BadRow(strf("hour and minute give {}, but the time is {}. Make them agree, or choose with --columns time=NAME",
-                      truth.text(), quote(time)));
+    throw BadRow(strf(
+        "hour and minute give {}, but the time is {}. Make them agree, or choose with --columns time=NAME",
+        truth.text(), quote(time)));
   }
   return truth.meridiem() == Meridiem::unknown && also.time() ? also : truth;
 }
 
 std::optional<Box> LabelColumns::box_of(const Table::Row& row) const {
   const auto is_blank = [&](Column column) {
-    static constexpr std::array<std::string_view, 9> blanks{"", "[]", "-", "na", "n/a", "#n/a", "nan", "none", "null"};
+    static constexpr std::array<std::string_view, 9> blanks{"",     "[]",  "-",    "na",  "n/a",
+                                                            "#n/a", "nan", "none", "null"};
     return std::ranges::count(blanks, lower(cell(row, column))) > 0;
   };
   Box box;
@@ -143,7 +158,8 @@ std::optional<Box> LabelColumns::box_of(const Table::Row& row) const {
     return std::nullopt;
   }
   if (box.width <= 1 || box.height <= 1) {
-    throw BadRow(strf("the box is {} by {}, but must be in pixels, and more than 1 each way. Correct the row", box.width, box.height));
+    throw BadRow(strf("the box is {} by {}, but must be in pixels, and more than 1 each way. Correct the row",
+                      box.width, box.height));
   }
   return box;
 }

@@ -37,11 +37,11 @@ void ImageFiles::read(std::span<const ImagePlace* const> places, const ImageSink
     if (!reader || reader->file() != place.file) reader = open_parquet_images(place.file);
     return {*next++, reader->read(place.row.value_or(0))};
   };
-  tbb::parallel_pipeline(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()) * 2,
-                         tbb::make_filter<void, Fetched>(tbb::filter_mode::serial_in_order, fetch) &
-                             tbb::make_filter<Fetched, void>(tbb::filter_mode::parallel, [&](const Fetched& image) {
-                               sink(image.first, image.second);
-                             }));
+  tbb::parallel_pipeline(
+      static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()) * 2,
+      tbb::make_filter<void, Fetched>(tbb::filter_mode::serial_in_order, fetch) &
+          tbb::make_filter<Fetched, void>(tbb::filter_mode::parallel,
+                                          [&](const Fetched& image) { sink(image.first, image.second); }));
   swap_parked(std::move(reader));
 }
 

@@ -34,7 +34,8 @@ Answer read_hour_and_minute(std::string_view hour, std::string_view minute, Meri
 }
 
 Answer read_time(std::string_view text, Meridiem stated) {
-  // A spreadsheet may put a date in front. It also turns 3.20 into 3.2, so one digit after a point is refused.
+  // A spreadsheet may put a date in front. It also turns 3.20 into 3.2, so one digit after a point is
+  // refused.
   static const boost::regex form(
       R"((?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}[ t])?(?<hour>\d{1,2}))"
       R"((?:(?: ?[:h] ?|\xef\xbc\x9a|[-_.,])(?<minute>\d\d)m?(?:[:.][0-5]\d(?:[.,]\d+)?)?|:(?<minute>0)|(?<whole> ?o.{0,3}clock))?)"
@@ -46,26 +47,32 @@ Answer read_time(std::string_view text, Meridiem stated) {
   if (boost::regex_match(lowered, match, form) &&
       (match["minute"].matched || match["whole"].matched || match["half"].matched)) {
     if (match["half"].matched) stated = parse_meridiem(match["half"].str());
-    return read_hour_and_minute(match["hour"].str(), match["minute"].matched ? match["minute"].str() : "0", stated);
+    return read_hour_and_minute(match["hour"].str(), match["minute"].matched ? match["minute"].str() : "0",
+                                stated);
   }
   if (boost::regex_match(lowered, mangled)) {
-    throw BadRow(strf("time is {}, which is ambiguous: a spreadsheet that takes times for decimals drops zeros, so "
-                      "3.2 may be 3:02, 3:20 or 3:12. Write it as H:MM",
-                      quote(text)));
+    throw BadRow(
+        strf("time is {}, which is ambiguous: a spreadsheet that takes times for decimals drops zeros, so "
+             "3.2 may be 3:02, 3:20 or 3:12. Write it as H:MM",
+             quote(text)));
   }
-  throw BadRow(strf("time is {}, but must be like 4:13, 16:13 or 4:13 PM. Correct the row", text.empty() ? "empty" : quote(text)));
+  throw BadRow(strf("time is {}, but must be like 4:13, 16:13 or 4:13 PM. Correct the row",
+                    text.empty() ? "empty" : quote(text)));
 }
 
 double read_coordinate(std::string_view name, std::string_view text) {
   const auto value = decimal(text);
   if (value && std::abs(*value) < 1e7) return *value;
-  throw BadRow(strf("{} is {}, but must be a number of pixels. Correct the row", name, text.empty() ? "empty" : quote(text)));
+  throw BadRow(strf("{} is {}, but must be a number of pixels. Correct the row", name,
+                    text.empty() ? "empty" : quote(text)));
 }
 
 Box read_box(std::string_view name, std::string_view text) {
   static const boost::regex separators(R"([\s,;|\[\]()]+)");
   std::vector<float> numbers;
-  for (boost::cregex_token_iterator it(std::to_address(text.begin()), std::to_address(text.end()), separators, -1), end;
+  for (boost::cregex_token_iterator
+           it(std::to_address(text.begin()), std::to_address(text.end()), separators, -1),
+       end;
        it != end; ++it) {
     if (it->length() > 0) numbers.push_back(static_cast<float>(read_coordinate(name, it->str())));
   }
@@ -83,6 +90,8 @@ std::optional<std::string> known_split(std::string_view word) {
   return std::nullopt;
 }
 
-std::string split_name(std::string_view word) { return known_split(word).value_or(lower(trim(word))); }
+std::string split_name(std::string_view word) {
+  return known_split(word).value_or(lower(trim(word)));
+}
 
 }  // namespace clocksmith

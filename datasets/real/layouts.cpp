@@ -15,10 +15,13 @@ namespace {
 
 bool has_label_name(const fs::path& path) {
   const std::string stem = plain_name(path.stem().string());
-  return stem == "labels" || stem == "label" || stem == "metadata" || stem == "annotations";
+  return stem == "labels" || stem == "label" || stem == "metadata" || stem == "annotations" ||
+         stem == "manifest";
 }
 
-bool is_parquet(const fs::path& path) { return lower(path.extension().string()) == ".parquet"; }
+bool is_parquet(const fs::path& path) {
+  return lower(path.extension().string()) == ".parquet";
+}
 
 bool is_csv(const fs::path& path) {
   const std::string extension = lower(path.extension().string());
@@ -26,9 +29,10 @@ bool is_csv(const fs::path& path) {
 }
 
 [[noreturn]] void refuse_headerless(const fs::path& path) {
-  throw InputError(strf("{} has no header with a time column, or with hour and minute columns. Add a first line "
-                        "such as file,time, or name the columns with --columns file=NAME,time=NAME.",
-                        path.string()));
+  throw InputError(
+      strf("{} has no header with a time column, or with hour and minute columns. Add a first line "
+           "such as file,time, or name the columns with --columns file=NAME,time=NAME.",
+           path.string()));
 }
 
 // The label tables among `files`. Other files, such as notes, are passed over if any table is found.
@@ -37,7 +41,8 @@ std::vector<Table> read_tables(const std::vector<fs::path>& files, const ColumnN
   std::exception_ptr refusal;
   for (const fs::path& file : files) {
     const std::string extension = lower(file.extension().string());
-    const bool workbook = !is_csv(file) && !is_parquet(file) && extension != ".txt" && !extension.ends_with("json") && extension != ".jsonl";
+    const bool workbook = !is_csv(file) && !is_parquet(file) && extension != ".txt" &&
+                          !extension.ends_with("json") && extension != ".jsonl";
     const bool meant = insist || is_csv(file) || is_parquet(file) || has_label_name(file);
     try {
       Table table = read_table(file, [&](std::span<const std::string> header) {
@@ -49,7 +54,9 @@ std::vector<Table> read_tables(const std::vector<fs::path>& files, const ColumnN
       if (!table.columns.empty()) tables.push_back(std::move(table));
     } catch (const InputError&) {
       // A split's file that cannot be read must not leave a smaller data set.
-      if (meant && !workbook && (is_parquet(file) || has_label_name(file) || !split_in_path(file.filename()).empty())) throw;
+      if (meant && !workbook &&
+          (is_parquet(file) || has_label_name(file) || !split_in_path(file.filename()).empty()))
+        throw;
       if ((meant || workbook) && !refusal) refusal = std::current_exception();
     }
   }
@@ -61,7 +68,8 @@ std::vector<Table> read_tables(const std::vector<fs::path>& files, const ColumnN
 void require_one_set(const std::vector<Table>& tables) {
   std::map<std::pair<fs::path, std::string>, fs::path> parts;
   for (const Table& table : tables) {
-    const auto [other, added] = parts.try_emplace({table.path.parent_path(), split_in_path(table.path.filename())}, table.path);
+    const auto [other, added] =
+        parts.try_emplace({table.path.parent_path(), split_in_path(table.path.filename())}, table.path);
     if (!added && !is_parquet(table.path)) {
       throw InputError(strf("both {} and {} hold labels. Give the one that you mean in place of the folder.",
                             other->second.string(), table.path.string()));
@@ -86,8 +94,8 @@ std::vector<Table> find_tables(const fs::path& folder, const ColumnNames& names)
   return {};
 }
 
-void add_table(const Table& table, const fs::path& root, const ColumnNames& names, PictureFolder& folder, Need need,
-               std::vector<Photo>& photos) {
+void add_table(const Table& table, const fs::path& root, const ColumnNames& names, PictureFolder& folder,
+               Need need, std::vector<Photo>& photos) {
   const LabelColumns columns(table, names);
   const fs::path table_folder = table.path.has_parent_path() ? table.path.parent_path() : ".";
   const fs::path table_id = tidy_path(table.path).lexically_relative(tidy_path(root));
@@ -95,9 +103,10 @@ void add_table(const Table& table, const fs::path& root, const ColumnNames& name
   if (!columns.names_files() && !table.holds_images) {
     in_order = folder.pictures(table_folder);
     if (in_order.size() != table.rows.size()) {
-      throw InputError(strf("{} has no file column, so its {} rows must match the pictures in order, but there are {} "
-                            "pictures. Add a file column, or name it with --columns file=NAME.",
-                            table.path.string(), table.rows.size(), in_order.size()));
+      throw InputError(
+          strf("{} has no file column, so its {} rows must match the pictures in order, but there are {} "
+               "pictures. Add a file column, or name it with --columns file=NAME.",
+               table.path.string(), table.rows.size(), in_order.size()));
     }
   }
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
@@ -113,12 +122,14 @@ void add_table(const Table& table, const fs::path& root, const ColumnNames& name
         continue;
       }
       if (!in_order.empty()) folder.confine(in_order[i]);
-      const fs::path file = in_order.empty() ? folder.find(record.id, table_folder, record.split) : in_order[i];
+      const fs::path file =
+          in_order.empty() ? folder.find(record.id, table_folder, record.split) : in_order[i];
       photo.image = {file.string()};
       record.id = folder.id_of(file);
     } catch (const BadRow& error) {
       // Scoring needs no pictures, so a label whose picture is not here stands under its written name.
-      const bool label_is_enough = need == Need::answers && !record.label.truth.is_unparsed() && !record.id.empty();
+      const bool label_is_enough =
+          need == Need::answers && !record.label.truth.is_unparsed() && !record.id.empty();
       if (!label_is_enough) photo.fault = error.what();
       if (label_is_enough) record.id = (table_id.parent_path() / record.id).lexically_normal().string();
     }
@@ -147,17 +158,21 @@ std::vector<Photo> photos_by_name(const fs::path& root, PictureFolder& folder, c
 Listing list_photos(const fs::path& path, const fs::path& boundary, const DataRequest& request) {
   const bool is_folder = fs::is_directory(path);
   if (!is_folder && !has_table_name(path)) {
-    throw InputError(strf("{} is not a label file. Give a folder, or a CSV, TSV, JSON, JSON Lines or Parquet file.", path.string()));
+    throw InputError(
+        strf("{} is not a label file. Give a folder, or a CSV, TSV, JSON, JSON Lines or Parquet file.",
+             path.string()));
   }
   fs::path root = is_folder ? path : path.parent_path();
   if (root.empty()) root = ".";
   PictureFolder folder(root, request.images, boundary);
   const ColumnNames names(request.columns);
   std::vector<Table> tables;
-  if (request.name_pattern.empty()) tables = is_folder ? find_tables(root, names) : read_tables({path}, names, true);
+  if (request.name_pattern.empty())
+    tables = is_folder ? find_tables(root, names) : read_tables({path}, names, true);
   if (tables.empty()) return {"times in names", photos_by_name(root, folder, request.name_pattern)};
 
-  Listing listing{tables.size() == 1 ? tables[0].path.filename().string() : strf("{} label files", tables.size())};
+  Listing listing{tables.size() == 1 ? tables[0].path.filename().string()
+                                     : strf("{} label files", tables.size())};
   for (const Table& table : tables) add_table(table, root, names, folder, request.need, listing.photos);
   return listing;
 }

@@ -9,8 +9,8 @@ namespace clocksmith {
 struct Photo {
   Record record;
   ImagePlace image;
-  std::string place;  // of its label, as "file:line"
-  std::string fault;  // empty for a good row
+  std::string place;      // of its label, as "file:line"
+  std::string fault;      // empty for a good row
   bool disputed = false;  // a later row's fault names this one
 };
 

@@ -11,16 +11,20 @@ namespace clocksmith {
 namespace {
 
 Answer answer_of(const boost::smatch& match) {
-  return read_hour_and_minute(match["hour"].str(), match["minute"].str(), parse_meridiem(match["half"].str()));
+  return read_hour_and_minute(match["hour"].str(), match["minute"].str(),
+                              parse_meridiem(match["half"].str()));
 }
 
 [[noreturn]] void refuse_doubt(const std::string& name) {
-  throw BadRow(strf("the numbers in {} can be read in more than one way. Say where the time is with --name-pattern, "
-                    "as in '*_{{hour}}_{{minute}}'", quote(name)));
+  throw BadRow(
+      strf("the numbers in {} can be read in more than one way. Say where the time is with --name-pattern, "
+           "as in '*_{{hour}}_{{minute}}'",
+           quote(name)));
 }
 
 std::optional<Answer> time_in(const std::string& name) {
-  // AM or PM, an "h" or a colon marks a time. Two bare numbers do only when no third is joined to them, as in a date.
+  // AM or PM, an "h" or a colon marks a time. Two bare numbers do only when no third is joined to them, as in
+  // a date.
   static const boost::regex marked(
       R"((?<!\d)(?<hour>\d{1,2})(?:[-_.:h](?<minute>\d\d)(?:[-_.:]\d\d)?[ _]?(?<half>[ap]\.?m)(?![a-z])|[:h](?<minute>\d\d)(?::\d\d)?(?!\d)))");
   static const boost::regex run(R"((?<![a-z\d])\d+(?:[-_.]\d+(?![a-z\d]))+)");
@@ -43,7 +47,9 @@ Answer read_usual_name(const fs::path& relative) {
   const std::string folder = relative.parent_path().filename().string();
   if (boost::regex_match(folder, only_a_time)) return read_time(folder);
   if (const auto answer = time_in(relative.stem().string())) return *answer;
-  throw BadRow("there is no label file, and the name holds no time. Add a labels.csv with the columns file and time, or pass --name-pattern");
+  throw BadRow(
+      "there is no label file, and the name holds no time. Add a labels.csv with the columns file and time, "
+      "or pass --name-pattern");
 }
 
 boost::regex compile(std::string_view pattern) {
@@ -55,7 +61,8 @@ boost::regex compile(std::string_view pattern) {
   std::string expression = "(?:.*/)?";
   if (pattern.find("{ampm}") == std::string_view::npos) expression += "(?<half>)";
   while (!pattern.empty()) {
-    const auto* part = std::ranges::find_if(parts, [&](const auto& p) { return pattern.starts_with(p.first); });
+    const auto* part =
+        std::ranges::find_if(parts, [&](const auto& p) { return pattern.starts_with(p.first); });
     // With nothing between them, as in 0305, the minute is the last two digits.
     if (pattern.starts_with("{hour}{minute}")) {
       expression += R"((?<!\d)(?<hour>\d{1,2})(?<minute>\d\d)(?!\d))";
@@ -76,7 +83,10 @@ boost::regex compile(std::string_view pattern) {
 NameReader name_reader(const std::string& pattern) {
   if (pattern.empty()) return read_usual_name;
   if (pattern.find("{hour}") == std::string::npos || pattern.find("{minute}") == std::string::npos) {
-    throw InputError(strf("--name-pattern is {}, but must hold {{hour}} and {{minute}}, as in '*_{{hour}}_{{minute}}'. Correct it.", quote(pattern)));
+    throw InputError(
+        strf("--name-pattern is {}, but must hold {{hour}} and {{minute}}, as in '*_{{hour}}_{{minute}}'. "
+             "Correct it.",
+             quote(pattern)));
   }
   return [pattern, form = compile(pattern)](const fs::path& relative) {
     const std::string name = relative.string();

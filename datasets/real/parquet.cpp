@@ -20,7 +20,8 @@ auto guarded(const std::string& file, const Read& read) {
   try {
     return read();
   } catch (const parquet::ParquetException& error) {
-    throw InputError(strf("{} is not a whole Parquet file ({}). Replace it with a whole copy.", file, error.what()));
+    throw InputError(
+        strf("{} is not a whole Parquet file ({}). Replace it with a whole copy.", file, error.what()));
   }
 }
 
@@ -72,7 +73,9 @@ Json class_names(const parquet::FileMetaData& metadata, const std::string& colum
 class ImageColumn final : public ParquetImages {
  public:
   explicit ImageColumn(std::string file)
-      : file_(std::move(file)), reader_(open_file(file_)), column_(image_column(*reader_->metadata()->schema())) {}
+      : file_(std::move(file)),
+        reader_(open_file(file_)),
+        column_(image_column(*reader_->metadata()->schema())) {}
 
   const std::string& file() const override { return file_; }
 
@@ -119,10 +122,12 @@ Table read_parquet(const fs::path& path) {
     for (int i = 0; i < metadata->num_columns(); ++i) {
       if (!holds_bytes(*metadata->schema()->Column(i))) wanted.push_back(i);
     }
-    PARQUET_ASSIGN_OR_THROW(const auto reader, parquet::arrow::FileReader::Make(arrow::default_memory_pool(), std::move(file)));
+    PARQUET_ASSIGN_OR_THROW(const auto reader,
+                            parquet::arrow::FileReader::Make(arrow::default_memory_pool(), std::move(file)));
     PARQUET_ASSIGN_OR_THROW(const auto data, reader->ReadTable(wanted));
 
-    Table table{path, data->ColumnNames(), std::vector<Table::Row>(static_cast<std::size_t>(data->num_rows())),
+    Table table{path, data->ColumnNames(),
+                std::vector<Table::Row>(static_cast<std::size_t>(data->num_rows())),
                 image_column(*metadata->schema()) >= 0};
     for (std::size_t i = 0; i < table.rows.size(); ++i) table.rows[i].line = i + 1;
     for (int column = 0; column < data->num_columns(); ++column) {
@@ -131,7 +136,8 @@ Table read_parquet(const fs::path& path) {
       for (const auto& chunk : data->column(column)->chunks()) {
         for (std::int64_t i = 0; i < chunk->length(); ++i, ++row) {
           std::string text = cell_text(*chunk->GetScalar(i).ValueOrDie());
-          const auto number = static_cast<std::size_t>(names.is_array() ? parse_count(text).value_or(-1) : -1);
+          const auto number =
+              static_cast<std::size_t>(names.is_array() ? parse_count(text).value_or(-1) : -1);
           row->cells.push_back(number < names.size() ? names[number].get<std::string>() : std::move(text));
         }
       }

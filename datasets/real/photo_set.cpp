@@ -99,11 +99,15 @@ void check_repeats(std::vector<Photo>& photos) {
     if (photo.fault.empty() && !first_use.try_emplace(record.id, kept.size()).second) {
       Photo& first = kept[first_use[record.id]];
       const Record& other = first.record;
-      if (other.label.truth == record.label.truth && other.label.box == record.label.box && other.split == record.split) continue;
+      if (other.label.truth == record.label.truth && other.label.box == record.label.box &&
+          other.split == record.split)
+        continue;
       const bool times_differ = other.label.truth.code() != record.label.truth.code();
-      photo.fault = times_differ ? strf("{} has the time {}, but has {} at {}. Remove one of the rows", quote(record.id),
-                                        record.label.truth.text(), other.label.truth.text(), first.place)
-                                 : strf("{} has another box, split or AM/PM at {}. Remove one of the rows", quote(record.id), first.place);
+      photo.fault = times_differ ? strf("{} has the time {}, but has {} at {}. Remove one of the rows",
+                                        quote(record.id), record.label.truth.text(), other.label.truth.text(),
+                                        first.place)
+                                 : strf("{} has another box, split or AM/PM at {}. Remove one of the rows",
+                                        quote(record.id), first.place);
       first.disputed = true;
     }
     kept.push_back(std::move(photo));
@@ -113,7 +117,8 @@ void check_repeats(std::vector<Photo>& photos) {
 
 void check_splits(std::vector<Photo>& photos) {
   const auto any = [&](const auto& test) {
-    return std::ranges::any_of(photos, [&](const Photo& photo) { return photo.fault.empty() && test(photo.record.split); });
+    return std::ranges::any_of(
+        photos, [&](const Photo& photo) { return photo.fault.empty() && test(photo.record.split); });
   };
   if (!any([](const std::string& split) { return !split.empty(); })) return;
   // Where only the held-out photos are marked, the rest are for training.
@@ -134,8 +139,9 @@ void check_image_of(Photo& photo, std::string_view bytes, Need need) {
     const cv::Size size = upright_size(bytes);
     const Box inside = box->clamped(size.width, size.height);
     if (inside.empty()) {
-      photo.fault = strf("the box at ({}, {}) lies outside the image, which is {} x {} when upright. Correct the row",
-                         box->x, box->y, size.width, size.height);
+      photo.fault =
+          strf("the box at ({}, {}) lies outside the image, which is {} x {} when upright. Correct the row",
+               box->x, box->y, size.width, size.height);
     }
     box = inside;
   } catch (const BadImage& error) {
@@ -165,7 +171,9 @@ std::vector<Checked> check_images(std::vector<Photo>& photos, Need need) {
 DatasetPtr photo_set(Listing listing, const DataRequest& request) {
   std::vector<Photo>& photos = listing.photos;
   if (photos.empty()) {
-    throw InputError(strf("{} has no labelled images. Give a folder with a labels.csv, a generated set, or render:PRESET.", request.data));
+    throw InputError(
+        strf("{} has no labelled images. Give a folder with a labels.csv, a generated set, or render:PRESET.",
+             request.data));
   }
   check_repeats(photos);
   check_splits(photos);
@@ -187,15 +195,18 @@ DatasetPtr photo_set(Listing listing, const DataRequest& request) {
   if (good.empty() && request.skip_bad) problems.throw_if_any("No good row is left.");
   if (!request.skip_bad) problems.throw_if_any("Or pass --skip-bad to leave bad rows out.");
   const std::size_t skipped = photos.size() - good.size();
-  if (skipped > 0) log_warning(strf("left out {} bad rows of {}:\n{}", skipped, request.data, problems.listing()));
-  return std::make_shared<PhotoSet>(Origin{request.data, listing.layout, Json::object(), skipped}, std::move(good), std::move(good_checks));
+  if (skipped > 0)
+    log_warning(strf("left out {} bad rows of {}:\n{}", skipped, request.data, problems.listing()));
+  return std::make_shared<PhotoSet>(Origin{request.data, listing.layout, Json::object(), skipped},
+                                    std::move(good), std::move(good_checks));
 }
 
 DatasetPtr unlabelled_photos(std::span<const std::string> files) {
   std::vector<Photo> photos;
   for (const std::string& file : files) {
     Photo& photo = photos.emplace_back(Photo{{file}, {file}});
-    if (!fs::is_regular_file(file)) photo.fault = strf("the image {} is not a file that exists. Check the path", quote(file));
+    if (!fs::is_regular_file(file))
+      photo.fault = strf("the image {} is not a file that exists. Check the path", quote(file));
   }
   check_images(photos, Need::labels);
   Problems problems;
@@ -203,7 +214,8 @@ DatasetPtr unlabelled_photos(std::span<const std::string> files) {
     if (!photo.fault.empty()) problems.add(photo.fault + ".");
   }
   problems.throw_if_any();
-  return std::make_shared<PhotoSet>(Origin{"read", "files"}, std::move(photos), std::vector<Checked>(files.size()));
+  return std::make_shared<PhotoSet>(Origin{"read", "files"}, std::move(photos),
+                                    std::vector<Checked>(files.size()));
 }
 
 }  // namespace clocksmith

@@ -19,7 +19,9 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 }
 
 [[noreturn]] void refuse_outside(const std::string& name) {
-  throw BadRow(strf("the file {} leads outside the data's folder. Move it inside, or name its folder with --images", quote(name)));
+  throw BadRow(
+      strf("the file {} leads outside the data's folder. Move it inside, or name its folder with --images",
+           quote(name)));
 }
 
 }  // namespace
@@ -31,7 +33,8 @@ fs::path tidy_path(const fs::path& path) {
 
 std::vector<fs::path> list_files(const fs::path& folder, int depth, bool (*wanted)(const fs::path&)) {
   std::vector<std::string> names;
-  constexpr auto options = fs::directory_options::skip_permission_denied | fs::directory_options::follow_directory_symlink;
+  constexpr auto options =
+      fs::directory_options::skip_permission_denied | fs::directory_options::follow_directory_symlink;
   for (fs::recursive_directory_iterator it(folder, options), end; it != end; ++it) {
     const std::string name = it->path().filename().string();
     const bool litter = name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX";
@@ -39,7 +42,8 @@ std::vector<fs::path> list_files(const fs::path& folder, int depth, bool (*wante
     if (!it->is_directory(broken)) {
       if (!litter && wanted(it->path())) names.push_back(it->path().string());
     } else if (litter || it.depth() >= depth ||
-               (it->is_symlink() && is_within(fs::canonical(it->path().parent_path()), fs::canonical(it->path())))) {
+               (it->is_symlink() &&
+                is_within(fs::canonical(it->path().parent_path()), fs::canonical(it->path())))) {
       it.disable_recursion_pending();
     }
   }
@@ -50,7 +54,8 @@ std::vector<fs::path> list_files(const fs::path& folder, int depth, bool (*wante
 PictureFolder::PictureFolder(const fs::path& root, const fs::path& images, const fs::path& boundary)
     : root_(tidy_path(root)), images_(images.empty() ? images : tidy_path(images)) {
   if (!images.empty() && !fs::is_directory(images)) {
-    throw InputError(strf("--images is {}, but must be a folder that exists. Check the path.", quote(images.string())));
+    throw InputError(
+        strf("--images is {}, but must be a folder that exists. Check the path.", quote(images.string())));
   }
   for (const fs::path& folder : {root, images, boundary}) {
     if (!folder.empty()) allowed_.push_back(fs::canonical(folder));
@@ -110,10 +115,12 @@ fs::path PictureFolder::search(const fs::path& name, const std::string& split) {
   const auto elsewhere = [&](const fs::path& file) { return split_in_path(id_of(file)) != split; };
   if (!std::ranges::all_of(found, elsewhere)) std::erase_if(found, elsewhere);
   if (found.empty()) {
-    throw BadRow(strf("the file {} is missing. Correct its name, or give its folder with --images", quote(name.string())));
+    throw BadRow(strf("the file {} is missing. Correct its name, or give its folder with --images",
+                      quote(name.string())));
   }
   if (found.size() > 1) {
-    throw BadRow(strf("the name {} may be {} or {}. Write the whole path", quote(name.string()), quote(id_of(found[0])), quote(id_of(found[1]))));
+    throw BadRow(strf("the name {} may be {} or {}. Write the whole path", quote(name.string()),
+                      quote(id_of(found[0])), quote(id_of(found[1]))));
   }
   return found[0];
 }

@@ -12,12 +12,18 @@ bool ends_in(const fs::path& path, std::initializer_list<std::string_view> exten
   return std::ranges::count(extensions, lower(path.extension().string())) > 0;
 }
 
-bool is_workbook(const fs::path& path) { return ends_in(path, {".xlsx", ".xls", ".ods", ".numbers"}); }
-bool is_json(const fs::path& path) { return ends_in(path, {".json", ".jsonl", ".ndjson"}); }
+bool is_workbook(const fs::path& path) {
+  return ends_in(path, {".xlsx", ".xls", ".ods", ".numbers"});
+}
+bool is_json(const fs::path& path) {
+  return ends_in(path, {".json", ".jsonl", ".ndjson"});
+}
 
 }  // namespace
 
-std::string Table::place(const Row& row) const { return strf("{}:{}", path.string(), row.line); }
+std::string Table::place(const Row& row) const {
+  return strf("{}:{}", path.string(), row.line);
+}
 
 bool has_table_name(const fs::path& path) {
   return ends_in(path, {".csv", ".tsv", ".txt", ".parquet"}) || is_json(path) || is_workbook(path);
@@ -25,7 +31,8 @@ bool has_table_name(const fs::path& path) {
 
 Table read_table(const fs::path& path, const HeaderTest& is_header) {
   if (is_workbook(path)) {
-    throw InputError(strf("{} is a workbook, which is not read. Save it as CSV UTF-8 in the same folder.", path.string()));
+    throw InputError(
+        strf("{} is a workbook, which is not read. Save it as CSV UTF-8 in the same folder.", path.string()));
   }
   const bool parquet = ends_in(path, {".parquet"});
   if (!parquet && !is_json(path)) return read_csv(path, is_header);
@@ -39,7 +46,8 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
-std::optional<std::size_t> find_column(std::span<const std::string> names, std::span<const std::string> wanted) {
+std::optional<std::size_t> find_column(std::span<const std::string> names,
+                                       std::span<const std::string> wanted) {
   for (const std::string& name : wanted) {
     const auto found = std::ranges::find(names, name, plain_name);
     if (found != names.end()) return found - names.begin();

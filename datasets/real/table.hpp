@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,9 +13,9 @@ namespace clocksmith {
 /// A file of records, with every cell as trimmed text so that `3.10` and `007` survive.
 struct Table {
   struct Row {
-    std::size_t line = 0;  // physical, from 1; in Parquet, the row's number
+    std::size_t line = 0;            // physical, from 1; in Parquet, the row's number
     std::vector<std::string> cells;  // one for each column
-    std::string fault;  // why the row cannot be trusted, if it cannot
+    std::string fault;               // why the row cannot be trusted, if it cannot
   };
 
   fs::path path;
@@ -44,6 +45,7 @@ Table read_parquet(const fs::path& path);
 std::string plain_name(std::string_view name);
 
 /// The position of the first of `wanted`, plain names, that is among `names`.
-std::optional<std::size_t> find_column(std::span<const std::string> names, std::span<const std::string> wanted);
+std::optional<std::size_t> find_column(std::span<const std::string> names,
+                                       std::span<const std::string> wanted);
 
 }  // namespace clocksmith

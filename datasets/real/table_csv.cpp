@@ -51,7 +51,8 @@ class Records {
   void advance(std::size_t used) {
     const std::string_view record = rest_.substr(0, used);
     if (!arrow::util::ValidateUTF8(record)) refuse("the text is not UTF-8. Save the file as CSV UTF-8");
-    const auto lines = static_cast<std::size_t>(std::max(std::ranges::count(record, '\n'), std::ranges::count(record, '\r')));
+    const auto lines = static_cast<std::size_t>(
+        std::max(std::ranges::count(record, '\n'), std::ranges::count(record, '\r')));
     if (lines > 1 && std::ranges::count(record, '"') % 2 == 1) {
       refuse("a quote opens and is never closed, which would swallow the rows below. Close it");
     }
@@ -73,7 +74,9 @@ class Records {
   std::size_t line_ = 1;
 };
 
-bool is_blank(const std::string& cell) { return cell.empty(); }
+bool is_blank(const std::string& cell) {
+  return cell.empty();
+}
 
 void read_rows(Records& records, Table& table) {
   while (!records.done()) {
@@ -82,8 +85,9 @@ void read_rows(Records& records, Table& table) {
     if (comment || std::ranges::all_of(row.cells, is_blank) || row.cells == table.columns) continue;
     while (row.cells.back().empty()) row.cells.pop_back();
     if (row.cells.size() > table.columns.size()) {
-      row.fault = strf("the row has {} cells, but the header has {}. Put quotes around text that holds the separator",
-                       row.cells.size(), table.columns.size());
+      row.fault =
+          strf("the row has {} cells, but the header has {}. Put quotes around text that holds the separator",
+               row.cells.size(), table.columns.size());
     }
     row.cells.resize(table.columns.size());
     table.rows.push_back(std::move(row));

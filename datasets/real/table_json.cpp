@@ -29,7 +29,8 @@ class TableBuilder {
     if (record.is_object()) {
       for (const auto& item : record.items()) put(row, item.key(), cell_text(item.value()));
     } else {
-      row.fault = strf("the record is {}, but must be an object with named fields. Correct it", quote(json_text(record)));
+      row.fault = strf("the record is {}, but must be an object with named fields. Correct it",
+                       quote(json_text(record)));
     }
     table_.rows.push_back(std::move(row));
   }
@@ -46,7 +47,8 @@ class TableBuilder {
     const auto [entry, added] = positions_.try_emplace(plain_name(name), table_.columns.size());
     if (added) table_.columns.push_back(name);
     if (constexpr std::size_t most = 1000; table_.columns.size() > most) {
-      throw InputError(strf("{}: the records have more than {} different fields. Give one record an image.", table_.place(row), most));
+      throw InputError(strf("{}: the records have more than {} different fields. Give one record an image.",
+                            table_.place(row), most));
     }
     row.cells.resize(std::max(row.cells.size(), entry->second + 1));
     row.cells[entry->second] = std::move(text);
@@ -63,8 +65,10 @@ class Documents {
 
   // The line that the parser has reached.
   std::size_t line() {
-    const auto reached = static_cast<std::size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
-    line_ += static_cast<std::size_t>(std::ranges::count(stream_.view().substr(counted_, reached - counted_), '\n'));
+    const auto reached =
+        static_cast<std::size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
+    line_ += static_cast<std::size_t>(
+        std::ranges::count(stream_.view().substr(counted_, reached - counted_), '\n'));
     counted_ = reached;
     return line_;
   }

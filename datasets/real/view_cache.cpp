@@ -25,11 +25,14 @@ fs::path cache_folder() {
   return error ? fs::path() : folder;
 }
 
-std::uint64_t checksum_of(const cv::Mat& rgb) { return hash64(bytes_of(std::span(rgb.data, rgb.total() * 3))); }
+std::uint64_t checksum_of(const cv::Mat& rgb) {
+  return hash64(bytes_of(std::span(rgb.data, rgb.total() * 3)));
+}
 
 }  // namespace
 
-CachedView::CachedView(std::uint64_t image_checksum, const std::optional<Box>& box, View view) : size_(view.size) {
+CachedView::CachedView(std::uint64_t image_checksum, const std::optional<Box>& box, View view)
+    : size_(view.size) {
   static const fs::path folder = cache_folder();
   if (folder.empty()) return;
   // Without a box, every framing shows the whole image.
@@ -54,7 +57,8 @@ void CachedView::store(const cv::Mat& rgb) const {
   std::error_code ignored;
   fs::create_directory(path_.parent_path(), ignored);
   const std::uint64_t checksum = checksum_of(rgb);
-  std::ofstream(path_, std::ios::binary) << bytes_of(std::span(rgb.data, rgb.total() * 3)) << bytes_of(std::span(&checksum, 1));
+  std::ofstream(path_, std::ios::binary)
+      << bytes_of(std::span(rgb.data, rgb.total() * 3)) << bytes_of(std::span(&checksum, 1));
 }
 
 }  // namespace clocksmith

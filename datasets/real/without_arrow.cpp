@@ -9,16 +9,23 @@ namespace clocksmith {
 namespace {
 
 [[noreturn]] void refuse(const fs::path& path) {
-  throw InputError(strf(
-      "{} cannot be read, since this build of clocksmith leaves out CSV and Parquet. Use JSON Lines, or pack the "
-      "data with `clocksmith import DATA --out DIR` in a full build and bring DIR here.",
-      path.string()));
+  throw InputError(
+      strf("{} cannot be read, since this build of clocksmith leaves out CSV and Parquet. Use JSON Lines, or "
+           "pack the "
+           "data with `clocksmith import DATA --out DIR` in a full build and bring DIR here.",
+           path.string()));
 }
 
 }  // namespace
 
-Table read_csv(const fs::path& path, const HeaderTest& /*is_header*/) { refuse(path); }
-Table read_parquet(const fs::path& path) { refuse(path); }
-std::unique_ptr<ParquetImages> open_parquet_images(const std::string& file) { refuse(file); }
+Table read_csv(const fs::path& path, const HeaderTest& /*is_header*/) {
+  refuse(path);
+}
+Table read_parquet(const fs::path& path) {
+  refuse(path);
+}
+std::unique_ptr<ParquetImages> open_parquet_images(const std::string& file) {
+  refuse(file);
+}
 
 }  // namespace clocksmith

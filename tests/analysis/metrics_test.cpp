@@ -8,7 +8,9 @@
 namespace clocksmith {
 namespace {
 
-Answer at(int hour, int minute) { return Answer(ClockTime(hour, minute)); }
+Answer at(int hour, int minute) {
+  return Answer(ClockTime(hour, minute));
+}
 
 }  // namespace
 

@@ -8,7 +8,8 @@
 namespace clocksmith {
 
 TEST_CASE("a box is cut with its margin, inside the image") {
-  CHECK(plan_crop({640, 480}, Box{100, 200, 50, 100}, {Framing::box, 64}).source == cv::Rect(96, 192, 58, 116));
+  CHECK(plan_crop({640, 480}, Box{100, 200, 50, 100}, {Framing::box, 64}).source ==
+        cv::Rect(96, 192, 58, 116));
   CHECK(plan_crop({100, 100}, Box{0, 50, 50, 50}, {Framing::box, 64}).source == cv::Rect(0, 46, 54, 54));
 }
 
@@ -29,7 +30,8 @@ TEST_CASE("shrinking averages fine detail and does not alias") {
 }
 
 TEST_CASE("noise has its amplitude and no bias") {
-  const cv::Mat noisy = apply_effects({.noise = 10}, cv::Mat(224, 224, CV_8UC4, cv::Scalar::all(100)), {224, 224}, {224, 224});
+  const cv::Mat noisy =
+      apply_effects({.noise = 10}, cv::Mat(224, 224, CV_8UC4, cv::Scalar::all(100)), {224, 224}, {224, 224});
   cv::Scalar mean;
   cv::Scalar spread;
   cv::meanStdDev(noisy, mean, spread);

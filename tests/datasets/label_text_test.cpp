@@ -9,9 +9,16 @@ namespace clocksmith {
 using Cases = std::vector<std::pair<const char*, const char*>>;
 
 TEST_CASE("times are read as people write them") {
-  for (const auto& [text, expected] :
-       Cases{{"4:13 PM", "04:13"}, {"4:13\u202fp.m.", "04:13"}, {"19:05", "07:05"}, {"10:10:59", "10:10"}, {"3.10", "03:10"},
-             {"4h05", "04:05"}, {"4 pm", "04:00"}, {"1899-12-30 00:07:00", "12:07"}, {"24:00", "12:00"}, {"No clock", "NO CLOCK"}}) {
+  for (const auto& [text, expected] : Cases{{"4:13 PM", "04:13"},
+                                            {"4:13\u202fp.m.", "04:13"},
+                                            {"19:05", "07:05"},
+                                            {"10:10:59", "10:10"},
+                                            {"3.10", "03:10"},
+                                            {"4h05", "04:05"},
+                                            {"4 pm", "04:00"},
+                                            {"1899-12-30 00:07:00", "12:07"},
+                                            {"24:00", "12:00"},
+                                            {"No clock", "NO CLOCK"}}) {
     CAPTURE(text);
     CHECK(read_time(text).text() == expected);
   }
@@ -28,8 +35,10 @@ TEST_CASE("doubtful times are refused") {
 
 TEST_CASE("times are found in names") {
   const NameReader usual = name_reader("");
-  for (const auto& [name, expected] : Cases{{"train/9-40/31.jpg", "09:40"}, {"Station 1957 2.28 p.m.png", "02:28"},
-                                            {"Basic 2.55 a.m. 1.png", "02:55"}, {"clock_01h02m.png", "01:02"},
+  for (const auto& [name, expected] : Cases{{"train/9-40/31.jpg", "09:40"},
+                                            {"Station 1957 2.28 p.m.png", "02:28"},
+                                            {"Basic 2.55 a.m. 1.png", "02:55"},
+                                            {"clock_01h02m.png", "01:02"},
                                             {"04a6ba708fb3_11_02.jpg", "11:02"}}) {
     CAPTURE(name);
     CHECK(usual(name).text() == expected);

@@ -9,7 +9,9 @@
 namespace clocksmith {
 namespace {
 
-std::shared_ptr<Reader> tiny(std::int64_t seed = 0) { return make_reader({{"name", "tiny"}}, seed); }
+std::shared_ptr<Reader> tiny(std::int64_t seed = 0) {
+  return make_reader({{"name", "tiny"}}, seed);
+}
 
 at::Tensor noise_images(std::int64_t count) {
   at::manual_seed(0);

@@ -31,13 +31,16 @@ TEST_CASE("for all 720 times, the hands in the pixels agree with the label") {
   const Renderer renderer(preset, {});
   for (int index = 0; index < ClockTime::positions; ++index) {
     const RandomStream random = RandomStream(5).fork(static_cast<std::uint64_t>(index));
-    const Scene scene{sample_clock(preset->style, ClockTime(0, index), random), sample_effects(preset->effects, random)};
+    const Scene scene{sample_clock(preset->style, ClockTime(0, index), random),
+                      sample_effects(preset->effects, random)};
     const Record record = renderer.record(0, scene);
     const Pose pose = record.pose.value();
     const ClockTime label = record.label.truth.time().value();
     CAPTURE(label.text());
-    const double hour = angle_in_pixels(renderer.view(coloured_hands(scene, true, false), {Framing::whole, 224}), 0, pose.image_from_dial);
-    const double minute = angle_in_pixels(renderer.view(coloured_hands(scene, false, true), {Framing::whole, 224}), 1, pose.image_from_dial);
+    const double hour = angle_in_pixels(
+        renderer.view(coloured_hands(scene, true, false), {Framing::whole, 224}), 0, pose.image_from_dial);
+    const double minute = angle_in_pixels(
+        renderer.view(coloured_hands(scene, false, true), {Framing::whole, 224}), 1, pose.image_from_dial);
     // Half a minute is 3 degrees. The rest allows for pixels of clocks that are drawn as small as 40 px.
     CHECK(std::abs(std::remainder(minute - 6.0 * label.minute(), 360)) < 3.8);
     CHECK(std::abs(std::remainder(hour - (30.0 * label.hour() + label.minute() / 2.0), 360)) < 2);
@@ -55,11 +58,17 @@ TEST_CASE("keypoints follow the perspective, the down-scaling and the crop") {
       const Point tip = record.pose.value().keypoints.at(static_cast<std::size_t>(hand) + 1);
       // Only a dot is left of the hand, at its tip.
       Hand& drawn = hand == 0 ? scene.clock.hour_hand : scene.clock.minute_hand;
-      drawn = {.angle = drawn.angle, .length = drawn.length + 0.05, .tail = 0.05 - drawn.length, .width = 0.1, .colour = {1, 1, 1}};
+      drawn = {.angle = drawn.angle,
+               .length = drawn.length + 0.05,
+               .tail = 0.05 - drawn.length,
+               .width = 0.1,
+               .colour = {1, 1, 1}};
 
       const View view{Framing::box, 96};
       const Point in_view = plan_crop({320, 320}, record.label.box, view).view_from_image()(tip);
-      const auto dot = [](const cv::Mat& rgb) { return centroid(channel_of(rgb, 0) - 20, 0); };  // less JPEG's ringing
+      const auto dot = [](const cv::Mat& rgb) {
+        return centroid(channel_of(rgb, 0) - 20, 0);
+      };  // less JPEG's ringing
       const std::string jpeg = renderer.jpeg(scene);
       CHECK(distance(dot(decode_image(jpeg)), tip) < 1.5);
       CHECK(distance(dot(decode_view(jpeg, record.label.box, view)), in_view) < 1);
@@ -68,9 +77,25 @@ TEST_CASE("keypoints follow the perspective, the down-scaling and the crop") {
   }
 }
 
+TEST_CASE("a stored JPEG shows what training draws for itself") {
+  for (const int size : {224, 75}) {
+    const Renderer renderer(preset_with("effects.noise_chance = 0"), {.size = size});
+    for (std::size_t index = 0; index < 30; ++index) {
+      const Scene scene = renderer.scene(index);
+      const cv::Mat drawn = renderer.view(scene, {Framing::whole, size});
+      const cv::Mat stored = decode_image(renderer.jpeg(scene));
+      CAPTURE(size, index);
+      CHECK(cv::norm(cv::mean(drawn) - cv::mean(stored), cv::NORM_INF) < 1.5);
+      CHECK(cv::norm(drawn, stored, cv::NORM_L1) / (size * size * 3) < (size == 224 ? 5 : 10));
+    }
+  }
+}
+
 TEST_CASE("the box is the extent of the case") {
-  const Renderer renderer(preset_with("effects = { blur_chance = 0, noise_chance = 0, downscale_chance = 0 }\n"
-                                      "shadows.chance = 0\npose = { size = 0.6, corner_shift = 0.15 }"), {});
+  const Renderer renderer(
+      preset_with("effects = { blur_chance = 0, noise_chance = 0, downscale_chance = 0 }\n"
+                  "shadows.chance = 0\npose = { size = 0.6, corner_shift = 0.15 }"),
+      {});
   for (std::size_t index = 0; index < 100; ++index) {
     Scene scene = renderer.scene(index);
     scene.clock.background = {};
@@ -90,9 +115,10 @@ TEST_CASE("synclock has SynClock's features, as often as SynClock has them") {
     shares[name + "=" + value] += static_cast<double>(n) / count;
   });
   const std::map<std::string, double> expected{
-      {"face=square", 0.25},      {"minute_ticks=yes", 0.8}, {"numerals=none", 0.2},  {"numerals=roman", 0.24},
-      {"second_hand=yes", 0.5},   {"alarm_hand=yes", 0.4},   {"arrowheads=yes", 0.5}, {"hour_shadow=yes", 0.5},
-      {"minute_shadow=yes", 0.5}, {"stray_lines=5", 1. / 6}, {"blur=yes", 0.5},       {"noise=yes", 0.5},
+      {"face=square", 0.25},     {"minute_ticks=yes", 0.8}, {"numerals=none", 0.2},
+      {"numerals=roman", 0.24},  {"second_hand=yes", 0.5},  {"alarm_hand=yes", 0.4},
+      {"arrowheads=yes", 0.5},   {"hour_shadow=yes", 0.5},  {"minute_shadow=yes", 0.5},
+      {"stray_lines=5", 1. / 6}, {"blur=yes", 0.5},         {"noise=yes", 0.5},
       {"downscaled=yes", 0.5}};
   for (const auto& [feature, share] : expected) {
     CAPTURE(feature);

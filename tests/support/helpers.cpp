@@ -51,7 +51,9 @@ Point centroid(const cv::Mat& rgb, int channel) {
   return {moments.m10 / moments.m00 + 0.5, moments.m01 / moments.m00 + 0.5};
 }
 
-double distance(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
+double distance(Point a, Point b) {
+  return std::hypot(a.x - b.x, a.y - b.y);
+}
 
 DatasetPtr some_clocks(std::size_t count, RenderSettings settings) {
   static const auto preset = load_preset("synclock");

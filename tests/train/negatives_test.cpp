@@ -9,7 +9,8 @@ namespace {
 
 std::string rejected(Negatives kind, const char* truth, const char* own, std::uint64_t seed = 0) {
   const PairRules rules{kind};
-  const Candidates candidates = make_candidates(parse_answer(truth), parse_answer(own), rules, RandomStream(seed));
+  const Candidates candidates =
+      make_candidates(parse_answer(truth), parse_answer(own), rules, RandomStream(seed));
   const auto slot = choose_rejected(candidates, rules);
   return slot ? candidates.answers[*slot].text() : "dropped";
 }

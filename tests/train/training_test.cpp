@@ -48,7 +48,8 @@ TEST_CASE("DPO starts at ln 2, and leaves the reference and the statistics as th
 
   const auto frozen = make_reader(reader->config(), 1);
   copy_tensors(reader->weights(), frozen->weights(), {});
-  const TrainSettings dpo{.objective = Objective::dpo, .samples = 160, .batch = 16, .rate = 1e-3, .pairs = 100};
+  const TrainSettings dpo{
+      .objective = Objective::dpo, .samples = 160, .batch = 16, .rate = 1e-3, .pairs = 100};
   const Schedule pool = pair_pool(data, dpo);
   const Reference reference = score_pool(*reader, feed, pool, dpo, compute);
   const Schedule pairs = pair_schedule(pool, reference, dpo).schedule;
@@ -57,23 +58,28 @@ TEST_CASE("DPO starts at ln 2, and leaves the reference and the statistics as th
   BatchStream batches(feed, pairs, 0, 100, 7);
   const Augmenter augment(64, at::kCPU);
   while (const auto batch = batches.next()) {
-    const auto terms = objective_terms(dpo, *reader, reader->encode(augment(batch->pixels, batch->jitters)), *batch);
+    const auto terms =
+        objective_terms(dpo, *reader, reader->encode(augment(batch->pixels, batch->jitters)), *batch);
     CHECK(std::abs(terms[0].item<double>() - std::numbers::ln2) < 1e-5);
   }
 
   const TempFolder folder;
-  CHECK(fit(*reader, feed, pairs, dpo, compute, {folder.path()}).at("loss").get<double>() < std::numbers::ln2);
+  CHECK(fit(*reader, feed, pairs, dpo, compute, {folder.path()}).back().at("loss").get<double>() <
+        std::numbers::ln2);
   CHECK(at::equal(score_pool(*frozen, feed, pool, dpo, compute).log_probs, reference.log_probs));
-  for (const auto& buffer : reader->named_buffers()) CHECK(at::equal(*buffer, frozen->weights().at(buffer.key())));
+  for (const auto& buffer : reader->named_buffers())
+    CHECK(at::equal(*buffer, frozen->weights().at(buffer.key())));
   for (const auto& parameter : reader->named_parameters()) {
     CAPTURE(parameter.key());
-    CHECK(at::equal(*parameter, frozen->weights().at(parameter.key())) == parameter.key().starts_with("decoder.angles"));
+    CHECK(at::equal(*parameter, frozen->weights().at(parameter.key())) ==
+          parameter.key().starts_with("decoder.angles"));
   }
 }
 
 TEST_CASE("matched arms train on the same pixels") {
   const DatasetPtr data = some_clocks(300);
-  TrainSettings settings{.objective = Objective::dpo, .pairs = 300, .match = {Negatives::pure_swap, Negatives::random}};
+  TrainSettings settings{
+      .objective = Objective::dpo, .pairs = 300, .match = {Negatives::pure_swap, Negatives::random}};
   const Compute compute;
   ImageFeed feed(data, view, compute, 0);
   const Schedule pool = pair_pool(data, settings);
@@ -96,14 +102,16 @@ TEST_CASE("kept images equal streamed ones") {
   const DatasetPtr data = some_clocks(10);
   ImageFeed kept(data, view, {}, 100);
   ImageFeed streamed(data, view, {}, 0);
-  for (const auto& indices : {std::vector<std::size_t>{3, 3, 9}, {9, 0, 3}}) CHECK(at::equal(kept.load(indices), streamed.load(indices)));
+  for (const auto& indices : {std::vector<std::size_t>{3, 3, 9}, {9, 0, 3}})
+    CHECK(at::equal(kept.load(indices), streamed.load(indices)));
 }
 
 TEST_CASE("keypoints follow the training augmentation, and strength 0 changes nothing") {
   const Augmenter augment(64, at::kCPU);
   const at::Tensor pixels = at::zeros({1, 64, 64, 3}, at::kByte);
   pixels.slice(1, 18, 22).slice(2, 40, 44).fill_(255);  // a dot at (42, 20)
-  CHECK(at::allclose(augment(pixels, as_row(sample_jitter(RandomStream(0), 0))), plain_images(pixels), 0, 1e-5));
+  CHECK(at::allclose(augment(pixels, as_row(sample_jitter(RandomStream(0), 0))), plain_images(pixels), 0,
+                     1e-5));
   for (std::uint64_t seed = 0; seed < 50; ++seed) {
     const auto m = sample_jitter(RandomStream(seed), 1).input_from_output;
     const at::Tensor moved = augment(pixels, as_row({.input_from_output = m}))[0][0].contiguous();

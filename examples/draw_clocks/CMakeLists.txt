@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(draw_clocks CXX)
+find_package(clocksmith REQUIRED)
+add_executable(draw_clocks main.cpp)
+target_link_libraries(draw_clocks PRIVATE clocksmith::datasets)

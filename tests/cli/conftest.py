@@ -1,0 +1,92 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from program import ROOT, read_lines, run
+
+EASY_PRESET = """
+shadows.chance = 0
+stray_lines.count = 0
+pose.corner_shift = 0.01
+face.colour = { light = 1, grey = 0, vivid = 0 }
+hands = { second_chance = 0, alarm_chance = 0, hour_length = 0.6, minute_width = 0.05, minute_length = 0.8 }
+effects = { blur_chance = 0, downscale_chance = 0 }
+"""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_caches(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("caches")
+    os.environ.update(CLOCKSMITH_CACHE=str(folder), HF_HOME=str(folder / "hub"), HF_HUB_OFFLINE="1")
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # only a CPU repeats its results exactly
+
+
+@pytest.fixture(autouse=True)
+def _in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def easy_preset(tmp_path_factory):
+    path = tmp_path_factory.mktemp("preset") / "easy.toml"
+    path.write_text(EASY_PRESET)
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory, easy_preset):
+    """A reader that gets most easy clocks right."""
+    folder = tmp_path_factory.mktemp("model")
+    run(
+        "train",
+        "--data",
+        f"render:{easy_preset}",
+        "--out",
+        folder,
+        "--samples",
+        "16k",
+        "--batch",
+        32,
+        "--augment",
+        0.2,
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def _pictures(tmp_path_factory, easy_preset):
+    folder = tmp_path_factory.mktemp("pictures")
+    run(
+        "export",
+        f"render:{easy_preset}",
+        "--count",
+        60,
+        "--seed",
+        9,
+        "--format",
+        "imagefolder",
+        "--out",
+        folder,
+    )
+    return [(folder / row["file"], row["time"]) for row in read_lines(folder / "manifest.jsonl")]
+
+
+@pytest.fixture
+def photos(_pictures):
+    """A user's folder of 60 pictures, 0.jpg to 59.jpg, with a labels.csv and no splits."""
+    folder = Path("photos")
+    folder.mkdir()
+    for index, (path, _) in enumerate(_pictures):
+        shutil.copy(path, folder / f"{index}.jpg")
+    rows = [f"{index}.jpg,{time},video{index // 3}\n" for index, (_, time) in enumerate(_pictures)]
+    (folder / "labels.csv").write_text("file,time,video\n" + "".join(rows))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_clocks():
+    folder = ROOT.parent / "shared" / "real-clocks"
+    if not folder.is_dir():
+        pytest.skip("the third-party photos in ../shared/real-clocks are absent")
+    return folder

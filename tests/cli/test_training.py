@@ -1,0 +1,209 @@
+import json
+import math
+import resource
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+import safetensors.numpy
+from PIL import Image
+from program import BUILD, as_json, contents, labels, read_csv, read_lines, refused, run, start, wait_until
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from bench import parity
+
+KINDS = ["swap", "random", "hybrid-random", "pure-swap", "own-error", "hour-off"]
+
+
+def config(folder):
+    return json.loads((Path(folder) / "config.json").read_text())
+
+
+def test_logits_and_ten_losses_match_pytorch():
+    assert parity.check(BUILD / "bin", "cpu")
+
+
+def test_a_trained_reader_reads_clocks_that_it_never_saw(model, easy_preset, photos):
+    scores = as_json(
+        "eval", "--model", model, "--data", f"render:{easy_preset}", "--count", 300, "--by", "face"
+    )
+    assert scores["full_acc"] > 0.6 and scores["left_out"] == 0
+    assert sum(group["n"] for group in scores["by"]["values"].values()) == 300
+
+    run("eval", "--model", model, "--data", photos, "--predictions", "answers.csv")
+    read = as_json("read", "--model", model, photos / "0.jpg", photos / "1.jpg")
+    assert [row["time"] for row in read] == [row["prediction"] for row in read_csv("answers.csv")[:2]]
+    assert (
+        as_json("score", "answers.csv", "--data", photos)["full_acc"]
+        == as_json("eval", "--model", model, "--data", photos)["full_acc"]
+    )
+    refused("read", "--model", model, "gone.jpg", photos / "labels.csv", saying=["gone.jpg", "not a JPEG"])
+
+
+def test_other_tools_open_the_weights_and_the_curves(model):
+    assert safetensors.numpy.load_file(model / "model.safetensors")["block0.weight"].shape == (16, 3, 4, 4)
+    points = EventAccumulator(str(model)).Reload().Scalars("loss")
+    log = read_csv(model / "log.csv")
+    assert [point.step for point in points] == [int(row["step"]) for row in log]
+    assert [point.value for point in points] == pytest.approx([float(row["loss"]) for row in log])
+    assert log[-1]["samples"] == "16000"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_dpo_starts_at_ln_2_and_leaves_its_parent_alone(model, kind):
+    before = contents(model)
+    run(
+        "train",
+        "--data",
+        "render:synclock",
+        "--out",
+        "dpo",
+        "--objective",
+        "dpo",
+        "--init",
+        model,
+        "--negatives",
+        kind,
+        "--samples",
+        200,
+    )
+    first = read_csv("dpo/log.csv")[0]
+    assert float(first["loss"]) == pytest.approx(math.log(2), abs=1e-5)
+    assert {"margin", "pair_accuracy", "chosen_logp", "rejected_logp"} <= first.keys()
+    share = config("dpo")["pairs"]["own_error_share"]
+    assert {"own-error": share == 1, "swap": 0 < share < 1, "hybrid-random": 0 < share < 1}.get(
+        kind, share == 0
+    )
+    assert contents(model) == before
+
+
+def test_an_sft_term_adds_the_controls_loss(model):
+    common = ("train", "--data", "render:synclock", "--init", model, "--samples", 64, "--negatives", "random")
+    run(*common, "--out", "both", "--objective", "dpo", "--sft-weight", 0.5)
+    run(*common, "--out", "control", "--objective", "further-sft")
+    both, control = (float(read_csv(f"{name}/log.csv")[0]["loss"]) for name in ("both", "control"))
+    assert both == pytest.approx(math.log(2) + 0.5 * control, abs=1e-4)
+
+
+def test_eval_never_scores_a_training_photo(photos):
+    run("train", "--data", photos, "--out", "m", "--samples", 64)
+    done = run("eval", "--model", "m", "--data", photos, "--json", "--predictions", "scored.csv")
+    scored = {row["file"] for row in read_csv("scored.csv")}
+    assert scored == {row[0] for row in labels(photos, "--split", "test")}
+    assert not scored & {row[0] for row in labels(photos, "--split", "train")}
+    assert (json.loads(done.stdout)["n"], json.loads(done.stdout)["left_out"]) == (6, 54)
+    assert "Left out 54" in done.stderr
+
+    # The record is of content, and a child inherits it.
+    run("import", photos, "--out", "packed")
+    run("train", "--data", "render:synclock", "--init", "m", "--out", "child", "--samples", 8)
+    assert as_json("eval", "--model", "child", "--data", "packed")["n"] == 6
+    assert as_json("eval", "--model", "m", "--data", photos, "--split", "train")["n"] == 48
+
+
+def test_eval_never_scores_a_rendered_training_clock(model, easy_preset):
+    run("generate", "--preset", easy_preset, "--count", 50, "--size", 64, "--out", "same")
+    refused("eval", "--model", model, "--data", "same", saying="has seen all 50")
+    run("train", "--data", "same", "--out", "m", "--samples", 8)
+    assert as_json("eval", "--model", "m", "--data", "same")["n"] == 5
+
+
+def test_splits_keep_copies_and_groups_together(photos):
+    with (photos / "labels.csv").open("a") as file:
+        for name, _, time in labels(photos):
+            Image.open(photos / name).resize((180, 180)).save(photos / f"copy{name}", quality=80)
+            file.write(f"copy{name},{time},\n")
+    for seed in range(3):
+        test = {row[0] for row in labels(photos, "--split", "test", "--group", "video", "--split-seed", seed)}
+        videos = {int(name.removeprefix("copy").removesuffix(".jpg")) // 3 for name in test}
+        assert test == {f"{p}{3 * v + i}.jpg" for v in videos for i in range(3) for p in ("", "copy")}
+        assert len(test) == 12
+
+
+def test_a_training_photo_that_repeats_a_test_photo_is_left_out(photos):
+    rows = [
+        f"{name},{'test' if i < 10 else 'train'},{time}" for i, (name, _, time) in enumerate(labels(photos))
+    ]
+    Image.open(photos / "0.jpg").save(photos / "again.png")
+    (photos / "labels.csv").write_text("\n".join(["file,split,time", *rows, "again.png,train,1:00"]))
+    assert "Left out 1 training" in run("train", "--data", photos, "--out", "m", "--samples", 8).stderr
+    assert config("m")["data"] | {"name": ""} == {
+        "name": "",
+        "train": 45,
+        "validation": 5,
+        "test": 10,
+        "skipped": 0,
+    }
+
+
+@pytest.mark.parametrize("objective", ["sft", "dpo"])
+def test_a_resumed_run_ends_as_an_unbroken_one(model, objective):
+    command = [
+        "train",
+        "--data",
+        "render:synclock",
+        "--count",
+        300,
+        "--samples",
+        1203,
+        "--batch",
+        8,
+        "--init",
+        model,
+        "--objective",
+        objective,
+    ]
+    run(*command, "--out", "unbroken")
+    log = Path("broken/log.csv")
+    for how, rows in ((signal.SIGINT, 10), (signal.SIGTERM, 40), (signal.SIGKILL, 70)):
+        trainer = start(
+            *command, "--out", "broken", "--checkpoint-seconds", 0 if how == signal.SIGKILL else 60
+        )
+        wait_until(lambda rows=rows: log.exists() and log.read_text().count("\n") > rows, trainer)
+        if how == signal.SIGKILL:
+            trainer.send_signal(signal.SIGSTOP)
+            refused(*command, "--out", "broken", saying="another process")
+        trainer.send_signal(how)
+        assert trainer.wait() == (-9 if how == signal.SIGKILL else 1)
+    refused("eval", "--model", "broken", "--data", "render:synclock", saying="unfinished")
+    refused(*command, "--out", "broken", "--seed", 1, saying="seed is 0 there, but 1 here")
+    assert "Resuming" in run(*command, "--out", "broken").stderr
+    assert contents("broken")["model.safetensors"] == contents("unbroken")["model.safetensors"]
+
+
+def test_a_diverging_run_stops_with_advice_and_keeps_its_last_good_checkpoint():
+    command = ("train", "--data", "render:synclock", "--out", "m", "--samples", 4000, "--batch", 8)
+    done = run(*command, "--rate", "1e9", "--checkpoint-seconds", 0, status=1)
+    assert "Lower --rate" in done.stderr and not Path("m/config.json").exists()
+    saved = safetensors.numpy.load_file("m/checkpoint.safetensors")
+    assert all(math.isfinite(abs(tensor).max()) for tensor in saved.values())
+    assert (
+        as_json("eval", "--model", "m/checkpoint.safetensors", "--data", "render:synclock", "--count", 5)["n"]
+        == 5
+    )
+
+
+def test_running_out_of_memory_stops_with_advice_and_the_folder_can_be_used_again():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+
+    command = ("train", "--data", "render:synclock", "--count", 50, "--out", "m", "--threads", 2)
+    assert "lower --batch" in run(*command, "--batch", 8192, status=1, preexec_fn=limit).stderr
+    run(*command, "--samples", 16)
+
+
+def test_a_damaged_model_is_refused(model):
+    shutil.copytree(model, "m")
+    weights = Path("m/model.safetensors")
+    weights.write_bytes(weights.read_bytes()[:-4])
+    refused("eval", "--model", "m", "--data", "render:synclock", saying="model.safetensors")
+
+
+def test_pairs_use_the_models_errors(model):
+    data = ("--data", "render:synclock", "--split", "test", "--count", 100)
+    run("pairs", *data, "--model", model, "--negatives", "swap", "--out", "pairs.jsonl")
+    run("eval", *data, "--model", model, "--predictions", "answers.csv")
+    answers = {row["file"]: row["prediction"] for row in read_csv("answers.csv")}
+    own = [pair for pair in read_lines("pairs.jsonl") if pair["own_error"]]
+    assert own and all(pair["rejected"] == answers[pair["id"]] for pair in own)
