@@ -110,7 +110,7 @@ std::array<cv::Mat, 3> apply_effects_to_planes(Effects effects, const cv::Mat& d
   cv::split(drawn, channels.data());
   // Independent noise in red, green and blue comes to about two thirds as much in each of Y, Cb and Cr.
   effects.noise *= 2.0 / 3;
-  const auto half = [](cv::Size whole) { return cv::Size((whole.width + 1) / 2, (whole.height + 1) / 2); };
+  const auto half = [](cv::Size whole) { return whole / 2; };
   std::array<cv::Mat, 3> planes{apply_effects(effects, channels[0], size, size)};
   for (std::size_t i = 1; i < planes.size(); ++i) {
     cv::Mat halved;

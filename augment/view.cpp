@@ -54,11 +54,19 @@ cv::Mat cut_view(const cv::Mat& image, const Crop& crop, int size) {
   cv::resize(part, view, {multiple(part.cols, target.width), multiple(part.rows, target.height)}, 0, 0,
              cv::INTER_LINEAR);
   if (view.size() != target) cv::resize(view, view, target, 0, 0, cv::INTER_AREA);
-  if (target != cv::Size(size, size)) {
-    cv::copyMakeBorder(view, view, crop.target.y, size - crop.target.br().y, crop.target.x,
-                       size - crop.target.br().x, cv::BORDER_REPLICATE);
-  }
-  return view;
+  if (target == cv::Size(size, size)) return view;
+
+  // Each bar of padding takes the mean colour of the eighth of the picture beside it.
+  cv::Mat padded(size, size, view.type());
+  const bool wide = target.width == size;
+  const int start = wide ? crop.target.y : crop.target.x;
+  const int length = wide ? target.height : target.width;
+  const int strip = std::max(1, length / 8);
+  const auto band = [&](const cv::Mat& of, int from, int to) { return wide ? of.rowRange(from, to) : of.colRange(from, to); };
+  band(padded, 0, start).setTo(cv::mean(band(view, 0, strip)));
+  band(padded, start + length, size).setTo(cv::mean(band(view, length - strip, length)));
+  view.copyTo(padded(crop.target));
+  return padded;
 }
 
 }  // namespace clocksmith

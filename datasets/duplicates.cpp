@@ -52,7 +52,7 @@ bool look_alike(const Signature& a, const Signature& b) {
   if (std::popcount(a.hash ^ b.hash) > 14) return false;
   int worst = 0;
   for (std::size_t i = 0; i < a.grey.size(); ++i) worst = std::max(worst, std::abs(a.grey[i] - b.grey[i]));
-  return worst <= 32;
+  return worst <= 40;
 }
 
 // Sorts by the hash's bits in several random orders. Hashes that differ in few bits are close in at least
@@ -96,7 +96,7 @@ bool same_picture(const cv::Mat& a, const cv::Mat& b) {
     cv::Mat excess = cv::max(cv::Mat(one - high), cv::Mat(low - one));
     return cv::norm(excess, cv::NORM_INF);
   };
-  constexpr double most_grey_levels = 14;
+  constexpr double most_grey_levels = 24;
   return unexplained(a, b) <= most_grey_levels && unexplained(b, a) <= most_grey_levels;
 }
 
@@ -107,7 +107,7 @@ void confirm(const Dataset& data, std::span<const Candidate> candidates, Groups&
   involved.erase(std::ranges::unique(involved).begin(), involved.end());
   std::vector<cv::Mat> fine(involved.size());
   data.read_views(involved, {Framing::whole, fine_size}, [&](std::size_t i, const cv::Mat& rgb) {
-    cv::GaussianBlur(grey_of(rgb), fine[i], {3, 3}, 0);
+    cv::GaussianBlur(grey_of(rgb), fine[i], {5, 5}, 0);
   });
   const auto view = [&](std::size_t index) -> const cv::Mat& {
     return fine[static_cast<std::size_t>(std::ranges::lower_bound(involved, index) - involved.begin())];

@@ -22,7 +22,10 @@ const Property no_time_stamps{[](hid_t list) { return H5Pset_obj_track_times(lis
 std::unique_lock<std::mutex> lock_library() {
   static std::mutex mutex;
   // After a failed write, the library's own clean-up at exit crashes on the file that it could not close.
-  [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  [[maybe_unused]] static const bool prepared = [] {
+    HighFive::register_logging_callback([](auto&&...) {});  // failures arrive as exceptions too
+    return H5dont_atexit() >= 0;
+  }();
   return std::unique_lock(mutex);
 }
 
@@ -45,6 +48,8 @@ void write_hdf5(const fs::path& path, std::size_t reserved,
     creation.add(Property{[&](hid_t list) { return H5Pset_userblock(list, reserved); }});
     HighFive::FileAccessProps access = without_locks();
     access.add(HighFive::FileVersionBounds(H5F_LIBVER_V18, H5F_LIBVER_V18));
+    // With no buffer, a full disk fails the write itself. A failure while an array is closed crashes HDF5.
+    access.add(Property{[](hid_t list) { return H5Pset_sieve_buf_size(list, 0); }});
     HighFive::File file(path.string(), HighFive::File::Truncate, creation, access);
     HighFive::Group root = file.getGroup("/");
     use(root);

@@ -89,13 +89,8 @@ std::string encode_jpeg(const cv::Mat& rgb, int quality) {
   });
 }
 
-std::string encode_jpeg(const std::array<cv::Mat, 3>& planes, int quality) {
-  const cv::Size size = planes[0].size();
-  cv::Mat luma = planes[0];  // the encoder reads it rounded up to even
-  if (size.width % 2 + size.height % 2 > 0) {
-    cv::copyMakeBorder(planes[0], luma, 0, size.height % 2, 0, size.width % 2, cv::BORDER_REPLICATE);
-  }
-  const std::array<const unsigned char*, 3> starts{luma.data, planes[1].data, planes[2].data};
+std::string encode_jpeg(const std::array<cv::Mat, 3>& planes, cv::Size size, int quality) {
+  const std::array<const unsigned char*, 3> starts{planes[0].data, planes[1].data, planes[2].data};
   return encode(size, quality, [&](tjhandle handle, unsigned char** start, std::size_t* length) {
     return tj3CompressFromYUVPlanes8(handle, starts.data(), size.width, nullptr, size.height, start, length);
   });

@@ -10,8 +10,8 @@ namespace clocksmith {
 
 std::string encode_jpeg(const cv::Mat& rgb, int quality);
 
-/// From Y, and Cb and Cr at half its size, rounded up.
-std::string encode_jpeg(const std::array<cv::Mat, 3>& planes, int quality);
+/// From Y, at `size` rounded up to even, and Cb and Cr at half of that.
+std::string encode_jpeg(const std::array<cv::Mat, 3>& planes, cv::Size size, int quality);
 
 /// The size as stored, before any EXIF rotation. Like decode_jpeg, it throws BadImage.
 cv::Size jpeg_size(std::string_view bytes);

@@ -105,8 +105,9 @@ cv::Mat Renderer::paint(const Scene& scene, const Homography& output_from_frame,
 
 std::string Renderer::jpeg(const Scene& scene) const {
   const auto size = static_cast<int>(settings_.size);
-  const cv::Mat drawn = paint(scene, Homography::scaling(size, size), {size, size}, true);
-  return encode_jpeg(apply_effects_to_planes(scene.effects, drawn, {size, size}), jpeg_quality);
+  const cv::Size even(size + size % 2, size + size % 2);
+  const cv::Mat drawn = paint(scene, Homography::scaling(size, size), even, true);
+  return encode_jpeg(apply_effects_to_planes(scene.effects, drawn, even), {size, size}, jpeg_quality);
 }
 
 cv::Mat Renderer::view(const Scene& scene, View view) const {

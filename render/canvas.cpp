@@ -25,7 +25,8 @@ cairo_t* context_on(Pixels pixels) {
 
 Canvas::Canvas(Pixels pixels, const Homography& image_from_dial, Options options)
     : context_(context_on(pixels), cairo_destroy),
-      image_from_dial_(image_from_dial),
+      // Cairo's fast anti-aliasing paints everything a little to the left.
+      image_from_dial_(Homography::scaling(1, 1, {options.smooth ? 0.23 : 0, 0}) * image_from_dial),
       options_(options),
       scale_(std::max(length(image_from_dial({0.5, 0}) - image_from_dial({-0.5, 0})),
                       length(image_from_dial({0, 0.5}) - image_from_dial({0, -0.5})))) {

@@ -10,7 +10,7 @@ TrainSettings with_defaults(TrainSettings settings, bool has_parent) {
   // docs/training.md says how these were chosen.
   Defaults defaults{150'000, 3e-3};
   if (has_parent) defaults = {20'000, 3e-4};
-  if (settings.objective != Objective::sft) defaults = {12'800, 1e-5};
+  if (settings.objective != Objective::sft) defaults = {12'800, 3e-6};
   if (settings.samples == 0) settings.samples = defaults.samples;
   if (settings.rate == 0) settings.rate = defaults.rate;
   if (settings.pairs == 0) settings.pairs = settings.samples;

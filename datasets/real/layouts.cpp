@@ -45,11 +45,13 @@ std::vector<Table> read_tables(const std::vector<fs::path>& files, const ColumnN
                           !extension.ends_with("json") && extension != ".jsonl";
     const bool meant = insist || is_csv(file) || is_parquet(file) || has_label_name(file);
     try {
+      // A time column alone is the last resort, since a title above the header may be just "Time".
       Table table = read_table(file, [&](std::span<const std::string> header) {
-        // A title such as "Time" is not a header, and prose in a note is not a table.
-        return names.has_labels(header) && (names.find(header, "file") || names.find(header, "hour") ||
-                                            (meant && plain_name(header[0]) != "labels"));
+        return names.has_labels(header) && (names.find(header, "file") || names.find(header, "hour"));
       });
+      if (table.columns.empty() && meant) {
+        table = read_table(file, [&](std::span<const std::string> header) { return names.has_labels(header); });
+      }
       if (table.columns.empty() && meant) refuse_headerless(file);
       if (!table.columns.empty()) tables.push_back(std::move(table));
     } catch (const InputError&) {

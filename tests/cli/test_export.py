@@ -18,10 +18,10 @@ def times(*data):
 
 def test_datasets_loads_an_imagefolder_with_its_splits_and_licences():
     assert (
-        "1 images that may not be redistributed"
+        "2 images that may not be redistributed"
         in run("export", TICKTOCK, "--format", "imagefolder", "--out", "some").stdout
     )
-    assert len(labels("some")) == 3
+    assert len(labels("some")) == 2
     run("export", TICKTOCK, "--format", "imagefolder", "--out", "all", "--include-restricted")
     loaded = datasets.load_dataset("imagefolder", data_dir="all")
     assert {name: list(part["time"]) for name, part in loaded.items()} == {
@@ -29,7 +29,7 @@ def test_datasets_loads_an_imagefolder_with_its_splits_and_licences():
         "test": ["12:26", "09:04"],
     }
     assert loaded["test"][0]["license"] == "CC BY 4.0" and loaded["test"][0]["image"].mode == "RGB"
-    assert "9.04" not in Path("all/test/metadata.jsonl").read_text().split('"file_name"')[2][:40]
+    assert sorted(path.stem for path in Path("all").glob("*/*/*")) == [f"photo_{i:09}" for i in range(4)]
 
 
 def test_an_export_reads_back_as_the_same_data():

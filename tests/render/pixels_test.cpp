@@ -31,8 +31,7 @@ TEST_CASE("for all 720 times, the hands in the pixels agree with the label") {
   const Renderer renderer(preset, {});
   for (int index = 0; index < ClockTime::positions; ++index) {
     const RandomStream random = RandomStream(5).fork(static_cast<std::uint64_t>(index));
-    const Scene scene{sample_clock(preset->style, ClockTime(0, index), random),
-                      sample_effects(preset->effects, random)};
+    const Scene scene{sample_clock(preset->style, ClockTime(0, index), random)};
     const Record record = renderer.record(0, scene);
     const Pose pose = record.pose.value();
     const ClockTime label = record.label.truth.time().value();
@@ -41,9 +40,9 @@ TEST_CASE("for all 720 times, the hands in the pixels agree with the label") {
         renderer.view(coloured_hands(scene, true, false), {Framing::whole, 224}), 0, pose.image_from_dial);
     const double minute = angle_in_pixels(
         renderer.view(coloured_hands(scene, false, true), {Framing::whole, 224}), 1, pose.image_from_dial);
-    // Half a minute is 3 degrees. The rest allows for pixels of clocks that are drawn as small as 40 px.
-    CHECK(std::abs(std::remainder(minute - 6.0 * label.minute(), 360)) < 3.8);
-    CHECK(std::abs(std::remainder(hour - (30.0 * label.hour() + label.minute() / 2.0), 360)) < 2);
+    // Half a minute is 3 degrees. The rest allows for the pixel grid.
+    CHECK(std::abs(std::remainder(minute - 6.0 * label.minute(), 360)) < 3.4);
+    CHECK(std::abs(std::remainder(hour - (30.0 * label.hour() + label.minute() / 2.0), 360)) < 1.2);
     CHECK(std::abs(std::remainder(scene.clock.minute_hand.angle.value - 6.0 * label.minute(), 360)) < 3);
   }
 }
@@ -88,6 +87,20 @@ TEST_CASE("a stored JPEG shows what training draws for itself") {
       CHECK(cv::norm(cv::mean(drawn) - cv::mean(stored), cv::NORM_INF) < 1.5);
       CHECK(cv::norm(drawn, stored, cv::NORM_L1) / (size * size * 3) < (size == 224 ? 5 : 10));
     }
+  }
+}
+
+TEST_CASE("drawing is centred, with and without anti-aliasing") {
+  const Renderer renderer(bare_preset(), {.size = 64});
+  for (const double blur : {0.0, 0.08}) {
+    RandomStream random(0);
+    Point bias;
+    for (int i = 0; i < 200; ++i) {
+      const Point centre{random.uniform({0.4, 0.6}), random.uniform({0.4, 0.6})};
+      const Scene disc{{.frame_from_dial = Homography::scaling(0.2, 0.2, centre), .hub_radius = 1, .hub_colour = {1, 1, 1}}, {.blur = blur}};
+      bias = bias + (centroid(renderer.view(disc, {Framing::whole, 64}), 0) - centre * 64) * (1.0 / 200);
+    }
+    CHECK(distance(bias, {}) < 0.04);
   }
 }
 
