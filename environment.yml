@@ -39,6 +39,7 @@ dependencies:
   - libarrow=24.0=*cpu
   - libparquet=24.0=*cpu
   - libexif=0.6
+  - icu=78
   - libarchive=3.8
   - libtiff=4.7
   - libwebp-base=1.6
@@ -55,6 +56,7 @@ dependencies:
   - py-opencv=4.13.0=headless*
   - torchvision=0.25=cpu*
   - pytest=9.1
+  - curl
   - h5py=3.16
   - scipy=1.18
   - einops=0.8

@@ -1,5 +1,7 @@
 #include "analysis/report.hpp"
 
+#include <map>
+
 #include <inja/inja.hpp>
 
 #include "analysis/plot.hpp"
@@ -22,7 +24,7 @@ inja::json table_data(const TextTable& table) {
   return {{"header", table.header}, {"rows", table.rows}, {"text_columns", table.text_columns}};
 }
 
-std::string describe(const TestResults& test, std::span<const Arm> arms) {
+std::string describe(const Results& results, const TestResults& test, std::span<const Arm> arms) {
   const std::size_t seeds = arms.front().right.size();
   std::string text = strf("{} images, {} view, {} seed{}", test.ids.size(), test.settings.value("view", ""),
                           seeds, seeds == 1 ? "" : "s");
@@ -30,6 +32,12 @@ std::string describe(const TestResults& test, std::span<const Arm> arms) {
     text += strf(", {} bad rows skipped", skipped);
   if (const int seen = test.settings.value("left_out", 0); seen > 0)
     text += strf(", {} training images left out", seen);
+  std::map<std::string, int> skipped_by_source;
+  for (const Cell& cell : results.cells)
+    skipped_by_source[cell.source] = cell.settings.value("/data/skipped"_json_pointer, 0);
+  for (const auto& [source, skipped] : skipped_by_source) {
+    if (skipped > 0) text += strf("; {} bad rows of the source {} skipped", skipped, quote(source));
+  }
   return text;
 }
 
@@ -44,7 +52,7 @@ std::string report_page(const Results& results) {
     const std::vector<Arm> arms = arms_of(results, test);
     inja::json section =
         escaped({{"name", test.name},
-                 {"about", describe(test, arms)},
+                 {"about", describe(results, test, arms)},
                  {"tables", {table_data(accuracy_table(arms)), table_data(dpo_table(arms))}}});
     section["plot"] = scale_plot(arms);
     page["tests"].push_back(std::move(section));
@@ -63,7 +71,7 @@ std::string write_report(const fs::path& folder) {
   for (const TestResults& test : results.tests) {
     const std::vector<Arm> arms = arms_of(results, test);
     parts.push_back(strf("Tested on {}: {}. Accuracies in %, errors in minutes.\n", quote(test.name),
-                         describe(test, arms)));
+                         describe(results, test, arms)));
     parts.push_back(accuracy_table(arms).text());
     if (const TextTable dpo = dpo_table(arms); !dpo.rows.empty()) parts.push_back(dpo.text());
   }

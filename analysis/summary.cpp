@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "datasets/preset.hpp"
 
 namespace clocksmith {
 namespace {
@@ -80,6 +81,15 @@ std::string summary_text(const Json& summary) {
   for (const auto& item : summary.at("settings").items()) {
     if (summary.at("settings").contains("renderer") && !item.value().is_object())
       line(item.key(), plain(item.value()));
+  }
+  if (summary.at("settings").contains("preset")) {
+    const Json usual = load_preset("synclock")->settings;
+    std::vector<std::string> changes{"synclock"};
+    for (const auto& item : summary.at("settings").at("preset").items()) {
+      if (usual.value(item.key(), Json()) != item.value())
+        changes.push_back(strf("{} = {}", item.key(), json_text(item.value())));
+    }
+    line("preset", join(changes, ", "));
   }
   line("splits", summary.at("splits").empty() ? "none" : shares_text(summary.at("splits"), count));
   const Json& times = summary.at("times");

@@ -62,7 +62,9 @@ cv::Mat cut_view(const cv::Mat& image, const Crop& crop, int size) {
   const int start = wide ? crop.target.y : crop.target.x;
   const int length = wide ? target.height : target.width;
   const int strip = std::max(1, length / 8);
-  const auto band = [&](const cv::Mat& of, int from, int to) { return wide ? of.rowRange(from, to) : of.colRange(from, to); };
+  const auto band = [&](const cv::Mat& of, int from, int to) {
+    return wide ? of.rowRange(from, to) : of.colRange(from, to);
+  };
   band(padded, 0, start).setTo(cv::mean(band(view, 0, strip)));
   band(padded, start + length, size).setTo(cv::mean(band(view, length - strip, length)));
   view.copyTo(padded(crop.target));

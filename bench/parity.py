@@ -47,7 +47,9 @@ def repeat_in_pytorch(trace: Trace, stage: str) -> tuple[Tensor, Tensor]:
         {k.removeprefix(prefix): v for k, v in trace.tensors.items() if k.startswith(prefix)}
     )
     reference = copy.deepcopy(reader).eval().requires_grad_(False)
-    batches = [torch.split(trace.tensors[f"{stage}.{name}"], settings["batch"]) for name in ("images", "answers")]
+    batches = [
+        torch.split(trace.tensors[f"{stage}.{name}"], settings["batch"]) for name in ("images", "answers")
+    ]
     log_probs = reference.log_probs(reference(batches[0][0]), torch.arange(721).expand(settings["batch"], -1))
 
     optimizer = adamw(reader, settings["rate"], settings["weight_decay"], fused=False)

@@ -17,7 +17,7 @@ def made_up_photo(width: int, height: int, seed: int) -> bytes:
     """Noise at several scales, which costs a decoder about what a photo does."""
     random = np.random.default_rng(seed)
     picture = np.full((height, width, 3), 128.0, dtype=np.float32)
-    for cell, depth in ((200, 0.5), (24, 0.25), (4, 0.1), (1, 0.03)):
+    for cell, depth in ((200, 0.5), (24, 0.25), (4, 0.13), (1, 0.066)):
         noise = Image.fromarray(
             random.integers(0, 256, (height // cell + 1, width // cell + 1, 3), dtype=np.uint8)
         )

@@ -7,6 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,15 @@ def show(job: str, ours: float, peer: str = "", theirs: float = 0) -> None:
     print(f"{job:<34} {ours:>9,.0f}{beside}".rstrip(), flush=True)
 
 
+@contextmanager
+def only_one_core() -> Iterator[None]:
+    """Holds child processes to one core, their writer threads included."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
 class Bench:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options = options
@@ -29,7 +40,7 @@ class Bench:
         self.on_gpu = options.device != "cpu"
         self.count = int((200_000 if self.on_gpu else 24_000) * options.scale)
         self.peer_count = min(self.count, int(40_000 * options.scale))
-        self.generate_seconds = self.time("generate", "--count", self.count, "--out", "set")
+        self.time("generate", "--count", self.count, "--out", "set")
         self.export_seconds = self.time(
             "export", "set", "--format", "imagefolder", "--out", "files", "--count", self.peer_count
         )
@@ -70,15 +81,20 @@ class Bench:
         return config
 
     def generate(self) -> None:
-        count = int(20_000 * self.options.scale)
-        one_core = count / self.time("generate", "--count", count, "--out", "one", "--threads", 1)
-        if self.options.synclock:
-            command = [sys.executable, "-m", "bench.synclock_peer", self.options.synclock, "800"]
-            show("generate 224 px, one core", one_core, "SynClock", float(subprocess.check_output(command)))
-        else:
-            show("generate 224 px, one core", one_core, "(--synclock DIR adds the peer)")
-        show(f"generate 224 px, {CORES} cores", self.count / self.generate_seconds, "one core", one_core)
-        for size, share in ((64, 3.0), (448, 0.3), (1024, 0.06)):
+        count = int(40_000 * self.options.scale)
+        peer = [sys.executable, "-m", "bench.synclock_peer", self.options.synclock, "800"]
+        with only_one_core():
+            one_core = count / self.time("generate", "--count", count, "--out", "one")
+            theirs = float(subprocess.check_output(peer)) if self.options.synclock else 0
+        show(
+            "generate 224 px, one core",
+            one_core,
+            "SynClock" if theirs else "(--synclock DIR adds the peer)",
+            theirs,
+        )
+        all_cores = 2 * count / self.time("generate", "--count", 2 * count, "--out", "all")
+        show(f"generate 224 px, {CORES} cores", all_cores, "one core", one_core)
+        for size, share in ((64, 2.0), (448, 0.25), (1024, 0.06)):
             some = max(1, int(count * share))
             show(
                 f"generate {size} px, {CORES} cores",

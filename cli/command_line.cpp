@@ -5,6 +5,7 @@
 
 #include <boost/program_options.hpp>
 
+#include "cli/commands.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -124,6 +125,11 @@ std::vector<std::string> CommandLine::parse(std::size_t least, std::size_t most)
   if (threads_ > 0)
     thread_limit_.emplace(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads_));
   return others;
+}
+
+void print_summary(const std::string& summary, const Dataset& data) {
+  const std::size_t skipped = data.origin().skipped;
+  print(summary + (skipped > 0 ? strf("; {} bad rows skipped.\n", skipped) : ".\n"));
 }
 
 void print(std::string_view text) {

@@ -20,6 +20,9 @@ CommandFunction demo_command, train_command, pairs_command, eval_command, read_c
 PredictFunction predict_with_model;
 }
 
+/// Prints a command's one line of result, with the number of bad rows that `data` was read without.
+void print_summary(const std::string& summary, const Dataset& data);
+
 /// Loads that library, and finds one of its functions.
 void* torch_function(const std::string& name);
 

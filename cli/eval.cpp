@@ -29,8 +29,7 @@ void eval_command(CommandLine& line) {
       .require(text_field("data", request.data, "what to score on; its test split if it has splits"))
       .accept({flag_field("json", json, "print JSON"),
                text_field("by", by, "also score each value of this column"),
-               text_field("predictions", save, "write each image's answer to this CSV file"),
-               view_field(view)})
+               text_field("save", save, "write each image's answer to this CSV file"), view_field(view)})
       .accept_data(request)
       .accept(fields_of(compute))
       .parse();

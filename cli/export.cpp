@@ -26,12 +26,13 @@ void export_command(CommandLine& line) {
           .front();
   if (!pairs.empty()) settings.pairs = read_pairs(pairs);
   if (!request.split.empty()) settings.split = split_name(request.split);
-  const Exported done = export_data(open_data(request), settings, out);
+  const DatasetPtr data = open_data(request);
+  const Exported done = export_data(data, settings, out);
   std::string summary = strf("{} holds {} records", out, done.written);
   if (done.restricted > 0)
     summary += strf("; {} images that may not be redistributed were left out (see --include-restricted)",
                     done.restricted);
-  print(summary + ".\n");
+  print_summary(summary, *data);
 }
 
 }  // namespace clocksmith

@@ -46,14 +46,13 @@ void import_command(CommandLine& line) {
   import_data(*data, out);
 
   std::string summary = strf("{} holds {} images", out, data->size());
-  if (data->origin().skipped > 0) summary += strf(", without {} bad rows", data->origin().skipped);
   if (!restyled.empty()) {
     const auto flagged = std::ranges::count_if(
         index_range(0, data->size()), [&](std::size_t i) { return data->split(i) == flagged_split; });
     summary +=
         strf("; {} whose hands are not where their labels say are in the split {}", flagged, flagged_split);
   }
-  print(summary + ".\n");
+  print_summary(summary, *data);
 }
 
 }  // namespace clocksmith

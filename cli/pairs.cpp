@@ -66,8 +66,10 @@ void pairs_command(CommandLine& line) {
   if (unanswered > 0)
     log_warning(strf("{} images have no answer in {}, and so no pair.", unanswered, answers_path));
   write_pairs(out, pairs);
-  print(strf("{}: {} pairs, {} of them the model's own errors; {} dropped.\n", out, pairs.size(),
-             std::ranges::count_if(pairs, &Pair::own_error), data->size() - unanswered - pairs.size()));
+  print_summary(
+      strf("{}: {} pairs, {} of them the model's own errors; {} dropped", out, pairs.size(),
+           std::ranges::count_if(pairs, &Pair::own_error), data->size() - unanswered - pairs.size()),
+      *data);
 }
 
 }  // namespace clocksmith

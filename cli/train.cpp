@@ -60,7 +60,7 @@ void train_command(CommandLine& line) {
     if (accuracy.contains("before"))
       summary += strf(", from {:.1f}%", 100 * accuracy.at("before").get<double>());
   }
-  print(summary + ".\n");
+  print_summary(summary, *splits.train);
 }
 
 }  // namespace clocksmith

@@ -7,7 +7,7 @@ clocksmith_library(datasets
           real/columns.cpp real/image_files.cpp real/label_text.cpp real/layouts.cpp real/names.cpp
           real/photo_set.cpp real/picture_folder.cpp real/table.cpp real/table_json.cpp real/view_cache.cpp
   PUBLIC clocksmith::augment
-  PRIVATE Boost::headers HighFive::HighFive PkgConfig::archive PkgConfig::exif PkgConfig::tiff PkgConfig::turbojpeg PkgConfig::webp TBB::tbb opencv_imgcodecs
+  PRIVATE Boost::headers HighFive::HighFive PkgConfig::archive PkgConfig::exif PkgConfig::icu PkgConfig::tiff PkgConfig::turbojpeg PkgConfig::webp TBB::tbb opencv_imgcodecs
           opencv_imgproc)
 
 if(CLOCKSMITH_WITH_ARROW)

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "datasets/export/export.hpp"
 #include "datasets/real/columns.hpp"
+#include "datasets/real/names.hpp"
 
 namespace clocksmith {
 namespace {
@@ -32,6 +33,7 @@ class Directory {
     for (std::size_t i = 0; i < data.size(); ++i) {
       const std::string id = normal_name(data.record(i).id);
       exact_[id] = i;
+      add_partial(id, i);
       for (auto slash = id.find('/'); slash != std::string::npos; slash = id.find('/', slash + 1))
         add_partial(id.substr(slash + 1), i);
       add_partial(fs::path(id).stem().string(), i);
@@ -41,7 +43,7 @@ class Directory {
   // The index, `several`, or nothing.
   std::optional<std::size_t> find(std::string name) const {
     if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-    if (const auto found = partial_.find(name); found != partial_.end()) return found->second;
+    if (const auto found = partial_.find(fold_name(name)); found != partial_.end()) return found->second;
     for (auto slash = name.find('/'); slash != std::string::npos; slash = name.find('/')) {
       name.erase(0, slash + 1);
       if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
@@ -51,7 +53,7 @@ class Directory {
 
  private:
   void add_partial(const std::string& name, std::size_t index) {
-    const auto [entry, added] = partial_.try_emplace(name, index);
+    const auto [entry, added] = partial_.try_emplace(fold_name(name), index);
     if (!added && entry->second != index) entry->second = several;
   }
 
@@ -74,7 +76,9 @@ AnswersFile::AnswersFile(const fs::path& path, const fs::path& manifest,
              "--columns prediction=NAME.",
              path.string()));
   }
-  const auto file = names.find(table.columns, "file");
+  // A name given for the truth's file column need not be this table's.
+  auto file = names.find(table.columns, "file");
+  if (!file) file = ColumnNames({}).find(table.columns, "file");
   Problems problems;
   entries_.resize(table.rows.size());
   parallel_each(entries_.size(), [&](std::size_t i) {

@@ -9,6 +9,7 @@
 
 #include "core/progress.hpp"
 #include "core/random.hpp"
+#include "datasets/image.hpp"
 
 // Three sieves, each finer and dearer than the last: a 64-bit hash proposes neighbours, a 16 px thumbnail
 // drops most, and a 128 px one, fine enough to show where the hands point, decides.
@@ -50,9 +51,9 @@ Signature signature_of(const cv::Mat& rgb) {
 
 bool look_alike(const Signature& a, const Signature& b) {
   if (std::popcount(a.hash ^ b.hash) > 14) return false;
-  int worst = 0;
-  for (std::size_t i = 0; i < a.grey.size(); ++i) worst = std::max(worst, std::abs(a.grey[i] - b.grey[i]));
-  return worst <= 40;
+  int total = 0;
+  for (std::size_t i = 0; i < a.grey.size(); ++i) total += std::abs(a.grey[i] - b.grey[i]);
+  return total <= 6 * coarse_size * coarse_size;
 }
 
 // Sorts by the hash's bits in several random orders. Hashes that differ in few bits are close in at least
@@ -106,8 +107,11 @@ void confirm(const Dataset& data, std::span<const Candidate> candidates, Groups&
   std::ranges::sort(involved);
   involved.erase(std::ranges::unique(involved).begin(), involved.end());
   std::vector<cv::Mat> fine(involved.size());
-  data.read_views(involved, {Framing::whole, fine_size}, [&](std::size_t i, const cv::Mat& rgb) {
-    cv::GaussianBlur(grey_of(rgb), fine[i], {5, 5}, 0);
+  // These are stretched to a square. Padded, a copy whose size was rounded would not line up with its
+  // original.
+  constexpr Box everything{0, 0, 1e8, 1e8};
+  data.read_images(involved, [&](std::size_t i, std::string_view bytes) {
+    cv::GaussianBlur(grey_of(decode_view(bytes, everything, {Framing::box, fine_size})), fine[i], {5, 5}, 0);
   });
   const auto view = [&](std::size_t index) -> const cv::Mat& {
     return fine[static_cast<std::size_t>(std::ranges::lower_bound(involved, index) - involved.begin())];

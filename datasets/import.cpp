@@ -9,14 +9,18 @@
 
 namespace clocksmith {
 
-void import_data(const Dataset& data, const fs::path& folder) {
+std::string records_key(const Dataset& data) {
   Digest records;
   for (std::size_t i = 0; i < data.size(); ++i) {
     const Record record = data.record(i);
     records.add(json_text({record.id, record.split, record.tags}));
   }
+  return records.text();
+}
+
+void import_data(const Dataset& data, const fs::path& folder) {
   const Json settings{
-      {"digest", digest(data)}, {"records", records.text()}, {"skipped", data.origin().skipped}};
+      {"digest", digest(data)}, {"records", records_key(data)}, {"skipped", data.origin().skipped}};
   if (!folder_settings(folder, store_kind)) require_space(folder, estimate_bytes(data));
   claim_folder(folder, store_kind, settings);
 

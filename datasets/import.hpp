@@ -9,4 +9,7 @@ namespace clocksmith {
 /// import that was cut short finishes it.
 void import_data(const Dataset& data, const fs::path& folder);
 
+/// A hash of the ids, splits and tags, which the digest leaves out.
+std::string records_key(const Dataset& data);
+
 }  // namespace clocksmith

@@ -87,6 +87,11 @@ Splits split_photos(const DatasetPtr& data, const DataRequest& request, const st
     if (!leaks) members[groups.first(i)].push_back(i);
     ++(leaks ? leaking : size);
   }
+  if (const std::size_t others = data->size() - size - leaking - validation.size() - test.size();
+      others > 0) {
+    log_info(strf("{} photos are not used, being in other splits. The splits are {}.", others,
+                  join(split_names(*data), ", ")));
+  }
   if (leaking > 0)
     log_info(strf("Left out {} training photos that repeat a held-out photo or share its group.", leaking));
   if (size == 0) {

@@ -3,6 +3,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/autocast_mode.h>
 #include <tbb/global_control.h>
+#include <tbb/info.h>
 #include <unistd.h>
 
 #include "core/error.hpp"
@@ -78,8 +79,9 @@ at::Tensor Compute::encode(Reader& reader, const at::Tensor& images) const {
 
 Compute choose_compute(const ComputeRequest& request) {
   Compute compute{choose_device(request.device)};
-  const auto threads =
-      static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+  const auto threads = std::min(
+      tbb::info::default_concurrency(),
+      static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)));
   bool has_bf16 = __builtin_cpu_supports("avx512bf16");
   std::string name = strf("the CPU, {} thread{}", threads, threads == 1 ? "" : "s");
   if (compute.device.is_cuda()) {

@@ -14,6 +14,7 @@
 #include "core/text.hpp"
 #include "datasets/export/writer.hpp"
 #include "datasets/image.hpp"
+#include "datasets/import.hpp"
 #include "datasets/jpeg.hpp"
 #include "datasets/subset.hpp"
 
@@ -228,6 +229,7 @@ Exported export_data(const DatasetPtr& data, const ExportSettings& settings, con
                {{"format", export_format_names[static_cast<std::size_t>(settings.format)]},
                 {"count", allowed->size()},
                 {"data", content_key(*allowed)},
+                {"records", is_rendered(*allowed) ? "" : records_key(*allowed)},
                 {"split", settings.split},
                 {"prompt", settings.prompt},
                 {"pairs", pairs.empty() ? "" : choices.text()},

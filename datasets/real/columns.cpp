@@ -9,7 +9,8 @@
 namespace clocksmith {
 namespace {
 
-// For each role, its usual plain names, the most specific first.
+// For each role, its usual plain names, the most specific first. "answer" is not a prediction, since files of
+// results often keep the truth under that name.
 const std::map<std::string, std::vector<std::string>> usual_names{
     {"file",
      {"imagepath", "filepath", "file", "filename", "imagefilename", "imagefile", "imagename", "path", "image",
@@ -29,8 +30,7 @@ const std::map<std::string, std::vector<std::string>> usual_names{
     {"right", {"xmax", "x2", "right"}},
     {"bottom", {"ymax", "y2", "bottom"}},
     {"prediction",
-     {"prediction", "predict", "pred", "predicted", "predictedtime", "response", "output", "completion",
-      "answer", "time"}}};
+     {"prediction", "predict", "pred", "predicted", "predictedtime", "response", "output", "completion"}}};
 
 }  // namespace
 
@@ -56,8 +56,9 @@ std::optional<std::size_t> ColumnNames::find(std::span<const std::string> names,
                                              const std::string& role) const {
   if (const auto given = given_.find(role); given != given_.end())
     return find_column(names, std::span(&given->second, 1));
-  // A time that the user points to is not overruled by columns that happen to be called hour and minute.
+  // The time that the user points to is not overruled by columns that happen to have usual names.
   if ((role == "hour" || role == "minute") && given_.contains("time")) return std::nullopt;
+  if (role == "time" && given_.contains("hour")) return std::nullopt;
   std::vector<std::string> usual = usual_names.at(role);
   if (role == "hour" && !find(names, "x")) usual.emplace_back("h");  // beside x, it is a height
   for (const auto& entry : given_) std::erase(usual, entry.second);
@@ -167,6 +168,12 @@ std::optional<Box> LabelColumns::box_of(const Table::Row& row) const {
 Record LabelColumns::read(const Table::Row& row) const {
   if (!row.fault.empty()) throw BadRow(row.fault);
   Record record{file_of(row), split_name(cell(row, split_)), {truth_of(row), box_of(row)}};
+  // A misspelt split would quietly keep its photo out of both training and testing.
+  static const std::vector<std::string> usual_splits{"train", "validation", "test"};
+  if (const std::string fix = suggestion(record.split, usual_splits);
+      !fix.empty() && !known_split(record.split)) {
+    throw BadRow(strf("the split is {}.{} Correct the row", quote(record.split), fix));
+  }
   if (record.split.empty()) record.split = known_split(cell(row, section_)).value_or("");
   for (const std::size_t column : tags_) {
     if (!row.cells[column].empty()) record.tags.emplace_back(table_.columns[column], row.cells[column]);

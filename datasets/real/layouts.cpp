@@ -50,7 +50,8 @@ std::vector<Table> read_tables(const std::vector<fs::path>& files, const ColumnN
         return names.has_labels(header) && (names.find(header, "file") || names.find(header, "hour"));
       });
       if (table.columns.empty() && meant) {
-        table = read_table(file, [&](std::span<const std::string> header) { return names.has_labels(header); });
+        table =
+            read_table(file, [&](std::span<const std::string> header) { return names.has_labels(header); });
       }
       if (table.columns.empty() && meant) refuse_headerless(file);
       if (!table.columns.empty()) tables.push_back(std::move(table));

@@ -1,6 +1,7 @@
 #include "datasets/real/names.hpp"
 
 #include <boost/regex.hpp>
+#include <unicode/normalizer2.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -96,6 +97,16 @@ NameReader name_reader(const std::string& pattern) {
     }
     return answer_of(match);
   };
+}
+
+std::string fold_name(const std::string& name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  std::string folded;
+  icu::StringByteSink<std::string> sink(&folded);
+  if (folding != nullptr) folding->normalizeUTF8(0, name, sink, nullptr, status);
+  if (U_FAILURE(status)) throw std::runtime_error(strf("cannot compare file names: {}", u_errorName(status)));
+  return folded;
 }
 
 std::string split_in_path(const fs::path& relative) {

@@ -14,6 +14,10 @@ using NameReader = std::function<Answer(const fs::path& relative)>;
 /// it covers folders too. An empty one accepts the usual forms.
 NameReader name_reader(const std::string& pattern);
 
+/// A file name without the differences that people and systems disregard: case, and how accents and spaces
+/// are encoded.
+std::string fold_name(const std::string& name);
+
 /// The split that a path names, in a folder or at the start or end of a label file's name.
 std::string split_in_path(const fs::path& relative);
 

@@ -98,19 +98,20 @@ fs::path PictureFolder::find(std::string name, const fs::path& table_folder, con
   return file;
 }
 
-// People leave out folders and extensions, and Windows lets them ignore case.
+// People leave out folders and extensions, Windows lets them ignore case, and macOS splits accents from
+// letters.
 fs::path PictureFolder::search(const fs::path& name, const std::string& split) {
   if (!by_name_) {
     by_name_.emplace();
     for (const fs::path& file : pictures(root_)) {
-      by_name_->emplace(lower(file.filename().string()), file);
-      by_name_->emplace(lower(file.stem().string()), file);
+      by_name_->emplace(fold_name(file.filename().string()), file);
+      by_name_->emplace(fold_name(file.stem().string()), file);
     }
   }
-  const std::string folders = name.has_parent_path() ? "/" + lower(name.parent_path().string()) : "";
+  const std::string folders = name.has_parent_path() ? "/" + fold_name(name.parent_path().string()) : "";
   std::vector<fs::path> found;
-  for (auto [it, end] = by_name_->equal_range(lower(name.filename().string())); it != end; ++it) {
-    if (lower(it->second.parent_path().string()).ends_with(folders)) found.push_back(it->second);
+  for (auto [it, end] = by_name_->equal_range(fold_name(name.filename().string())); it != end; ++it) {
+    if (fold_name(it->second.parent_path().string()).ends_with(folders)) found.push_back(it->second);
   }
   const auto elsewhere = [&](const fs::path& file) { return split_in_path(id_of(file)) != split; };
   if (!std::ranges::all_of(found, elsewhere)) std::erase_if(found, elsewhere);

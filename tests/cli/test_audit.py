@@ -55,6 +55,12 @@ def test_a_model_finds_wrong_labels(model, photos):
     assert len(suspects & wrong.keys()) >= 6 and len(suspects - wrong.keys()) <= 4
 
 
+def test_resized_copies_of_real_photos_are_found(real_clocks):
+    originals = [Image.open(path).convert("RGB") for path in sorted(real_clocks.glob("train/dial*.jpg"))]
+    errors = duplicates.measure(duplicates.default_program(), Path(), originals)
+    assert errors.false_groups == 0 and errors.missed <= 3
+
+
 def test_look_alikes_are_not_duplicates_and_copies_are():
     errors = duplicates.measure_rendered(duplicates.default_program(), Path(), 150)
     assert errors.false_groups == 0

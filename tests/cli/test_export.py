@@ -50,6 +50,13 @@ def test_an_export_reads_back_as_the_same_data():
     refused("inspect", "out", saying="unfinished")
 
 
+def test_changed_splits_never_mix_with_an_earlier_export(photos):
+    (photos / "labels.csv").write_text("file,time,split\n0.jpg,1:00,train\n1.jpg,2:00,test\n")
+    run("export", photos, "--format", "imagefolder", "--out", "out")
+    (photos / "labels.csv").write_text("file,time,split\n0.jpg,1:00,test\n1.jpg,2:00,train\n")
+    refused("export", photos, "--format", "imagefolder", "--out", "out", saying="other settings")
+
+
 def test_webdataset_reads_the_tars():
     data = FIXTURES / "label-forms/time-in-name"
     run("export", data, "--format", "webdataset", "--out", "out")

@@ -106,7 +106,7 @@ def test_the_cache_follows_content_and_survives_damage(model):
             model,
             "--data",
             "data",
-            "--predictions",
+            "--save",
             "p.csv",
             env={"CLOCKSMITH_CACHE": "cache"},
         )

@@ -102,6 +102,7 @@ def test_shapes_of_json(photos, text):
         (b"hour,minute\n4,13\n", ["1 rows", "60 pictures"]),
         (b"file,time,time\n0.jpg,4:13,5:13\n", ["two columns"]),
         (b"file,hour,minute,time\n0.jpg,4,13,5:13\n", ["Make them agree"]),
+        (b"file,time,split\n0.jpg,4:13,trian\n", ['labels.csv:2: the split is "trian". Did you mean train?']),
         (b"file,time,split\n0.jpg,4:13,train\n1.jpg,7:05,\n", ["labels.csv:3: the split is empty"]),
         (
             b"file,time,x,y,w,h\n0.jpg,4:13,.1,.1,.5,.5\n1.jpg,7:05,300,0,9,9\n",
@@ -131,6 +132,14 @@ def test_columns_images_and_name_patterns_can_be_given(photos):
     shutil.copy(photos / "0.jpg", "named/7_11_02.jpg")
     refused("inspect", "named", saying="--name-pattern")
     assert labels("named", "--name-pattern", "*_{hour}_{minute}") == [("7_11_02.jpg", "", "11:02")]
+
+
+def test_an_accent_matches_however_it_is_encoded(photos):
+    (photos / "0.jpg").rename(photos / "Cafe\u0301 7.jpg")
+    (photos / "labels.csv").write_text("file,time\nCAF\u00c9\u00a07.jpg,4:13\n")
+    assert labels(photos) == [("Cafe\u0301 7.jpg", "", "04:13")]
+    Path("answers.csv").write_text("file,prediction\nCaf\u00e9 7.jpg,4:13\n")
+    assert as_json("score", "answers.csv", "--data", photos)["full_acc"] == 1
 
 
 def test_rows_follow_the_natural_order_of_names(photos):

@@ -33,6 +33,12 @@ def test_missing_answers_are_wrong_and_odd_names_are_errors():
     )
 
 
+def test_a_column_of_truths_is_not_taken_for_predictions():
+    Path("a.csv").write_text("file,answer,model_says\n0.jpg,2:59,7:00\n")
+    refused("score", "a.csv", *TRUTH, saying="--columns prediction=NAME")
+    assert as_json("score", "a.csv", *TRUTH, "--columns", "prediction=model_says")["full_acc"] == 0
+
+
 def test_breakdowns_and_am_pm():
     data = ("--data", FIXTURES / "label-forms/ticktockvqa-parquet")
     write_lines(

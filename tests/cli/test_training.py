@@ -31,7 +31,7 @@ def test_a_trained_reader_reads_clocks_that_it_never_saw(model, easy_preset, pho
     assert scores["full_acc"] > 0.6 and scores["left_out"] == 0
     assert sum(group["n"] for group in scores["by"]["values"].values()) == 300
 
-    run("eval", "--model", model, "--data", photos, "--predictions", "answers.csv")
+    run("eval", "--model", model, "--data", photos, "--save", "answers.csv")
     read = as_json("read", "--model", model, photos / "0.jpg", photos / "1.jpg")
     assert [row["time"] for row in read] == [row["prediction"] for row in read_csv("answers.csv")[:2]]
     assert (
@@ -88,7 +88,7 @@ def test_an_sft_term_adds_the_controls_loss(model):
 
 def test_eval_never_scores_a_training_photo(photos):
     run("train", "--data", photos, "--out", "m", "--samples", 64)
-    done = run("eval", "--model", "m", "--data", photos, "--json", "--predictions", "scored.csv")
+    done = run("eval", "--model", "m", "--data", photos, "--json", "--save", "scored.csv")
     scored = {row["file"] for row in read_csv("scored.csv")}
     assert scored == {row[0] for row in labels(photos, "--split", "test")}
     assert not scored & {row[0] for row in labels(photos, "--split", "train")}
@@ -203,7 +203,7 @@ def test_a_damaged_model_is_refused(model):
 def test_pairs_use_the_models_errors(model):
     data = ("--data", "render:synclock", "--split", "test", "--count", 100)
     run("pairs", *data, "--model", model, "--negatives", "swap", "--out", "pairs.jsonl")
-    run("eval", *data, "--model", model, "--predictions", "answers.csv")
+    run("eval", *data, "--model", model, "--save", "answers.csv")
     answers = {row["file"]: row["prediction"] for row in read_csv("answers.csv")}
     own = [pair for pair in read_lines("pairs.jsonl") if pair["own_error"]]
     assert own and all(pair["rejected"] == answers[pair["id"]] for pair in own)

@@ -97,7 +97,10 @@ TEST_CASE("drawing is centred, with and without anti-aliasing") {
     Point bias;
     for (int i = 0; i < 200; ++i) {
       const Point centre{random.uniform({0.4, 0.6}), random.uniform({0.4, 0.6})};
-      const Scene disc{{.frame_from_dial = Homography::scaling(0.2, 0.2, centre), .hub_radius = 1, .hub_colour = {1, 1, 1}}, {.blur = blur}};
+      const Scene disc{{.frame_from_dial = Homography::scaling(0.2, 0.2, centre),
+                        .hub_radius = 1,
+                        .hub_colour = {1, 1, 1}},
+                       {.blur = blur}};
       bias = bias + (centroid(renderer.view(disc, {Framing::whole, 64}), 0) - centre * 64) * (1.0 / 200);
     }
     CHECK(distance(bias, {}) < 0.04);
