@@ -104,6 +104,10 @@ std::string File::read(std::uint64_t offset, std::uint64_t count) const {
   return bytes;
 }
 
+void File::prefetch(std::uint64_t offset, std::uint64_t count) const {
+  ::posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(count), POSIX_FADV_WILLNEED);
+}
+
 void File::write(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t put = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));

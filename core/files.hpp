@@ -24,6 +24,10 @@ class File {
 
   std::uint64_t size() const;
   std::string read(std::uint64_t offset, std::uint64_t count) const;
+
+  /// Asks the system to start fetching these bytes, and does not wait.
+  void prefetch(std::uint64_t offset, std::uint64_t count) const;
+
   void write(std::uint64_t offset, std::string_view bytes) const;
   void sync() const;
 

@@ -50,10 +50,10 @@ Signature signature_of(const cv::Mat& rgb) {
 }
 
 bool look_alike(const Signature& a, const Signature& b) {
-  if (std::popcount(a.hash ^ b.hash) > 14) return false;
+  if (std::popcount(a.hash ^ b.hash) > 18) return false;
   int total = 0;
   for (std::size_t i = 0; i < a.grey.size(); ++i) total += std::abs(a.grey[i] - b.grey[i]);
-  return total <= 6 * coarse_size * coarse_size;
+  return total <= 9 * coarse_size * coarse_size;
 }
 
 // Sorts by the hash's bits in several random orders. Hashes that differ in few bits are close in at least
@@ -111,7 +111,10 @@ void confirm(const Dataset& data, std::span<const Candidate> candidates, Groups&
   // original.
   constexpr Box everything{0, 0, 1e8, 1e8};
   data.read_images(involved, [&](std::size_t i, std::string_view bytes) {
-    cv::GaussianBlur(grey_of(decode_view(bytes, everything, {Framing::box, fine_size})), fine[i], {5, 5}, 0);
+    const cv::Mat rgb = decode_view(bytes, everything, {Framing::box, fine_size});
+    // A thin frame, or a JPEG's partial last block, may change the outermost pixels.
+    constexpr int rim = 2;
+    cv::GaussianBlur(grey_of(rgb({rim, fine_size - rim}, {rim, fine_size - rim})), fine[i], {5, 5}, 0);
   });
   const auto view = [&](std::size_t index) -> const cv::Mat& {
     return fine[static_cast<std::size_t>(std::ranges::lower_bound(involved, index) - involved.begin())];

@@ -58,6 +58,12 @@ Label ShardReader::label(std::size_t row) const {
   return label;
 }
 
+void ShardReader::prefetch(std::size_t row) const {
+  const Index& at = index();
+  if (at.file)
+    at.file->prefetch(header_.images_at + at.offsets.at(row), at.offsets.at(row + 1) - at.offsets[row]);
+}
+
 std::string ShardReader::image(std::size_t row) const {
   const Index& at = index();
   const std::uint64_t start = header_.images_at + at.offsets.at(row);

@@ -18,6 +18,7 @@ class ShardReader {
   Label label(std::size_t row) const;
   std::uint64_t checksum(std::size_t row) const { return index().checksums.at(row); }
   std::string image(std::size_t row) const;
+  void prefetch(std::size_t row) const;
 
   /// Rendered shards store no ids or splits, so those come back empty.
   Record record(std::size_t row) const;

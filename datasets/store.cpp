@@ -95,7 +95,14 @@ class Store final : public Dataset {
   }
 
   void read_images(Indices indices, const ImageSink& sink) const override {
-    parallel_each(indices.size(), [&](std::size_t i) { sink(i, ask(&ShardReader::image, indices[i])); });
+    parallel_each(indices.size(), [&](std::size_t i) {
+      // The system reads ahead only for reads in order. For the rest, the disk works while images are
+      // decoded.
+      const std::size_t later = i + 16;
+      if (later < indices.size() && indices[later] != indices[later - 1] + 1)
+        ask(&ShardReader::prefetch, indices[later]);
+      sink(i, ask(&ShardReader::image, indices[i]));
+    });
   }
 
   std::vector<std::uint64_t> checksums(Indices indices) const override {

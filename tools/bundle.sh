@@ -4,7 +4,7 @@ if [[ $# -ne 1 || $1 != *.tar.xz ]]; then
   exit 2
 fi
 wheel=$root/.env/wheel
-ensure_venv "$wheel" "$root/tools/bundle-requirements.txt"
+ensure_venv "$wheel" "$(<"$root/tools/bundle-requirements.txt")"
 torch=$(echo "$wheel"/lib/python3.*/site-packages/torch)
 
 build=$root/build/bundle

@@ -66,15 +66,25 @@ ensure_environment() (
   mv "$2.yml" "$2/created-from.yml"
 )
 
-# Makes $1 a virtual environment with the pip requirements in $2. Further arguments go to `python -m venv`.
+# Makes $1 a virtual environment with the pip requirements $2. Further arguments go to `python -m venv`.
 ensure_venv() (
   hold_lock "$1.lock"
-  cmp --silent "$2" "$1/requirements.txt" && return
-  say "Installing $2 in $1."
+  [[ -f $1/requirements.txt && $(<"$1/requirements.txt") == "$2" ]] && return
+  say "Installing Python packages in $1."
   "$prefix/bin/python" -m venv --clear "${@:3}" "$1"
-  "$1/bin/python" -m pip install --quiet --no-compile --requirement "$2" >&2 || fail "pip cannot install $2."
-  cp "$2" "$1/requirements.txt"
+  printf '%s\n' "$2" >"$1/wanted.txt"
+  "$1/bin/python" -m pip install --quiet --no-compile --requirement "$1/wanted.txt" >&2 || fail "pip failed."
+  mv "$1/wanted.txt" "$1/requirements.txt"
 )
+
+# Runs Python with the packages of the tests and benchmarks. With CUDA, their PyTorch is the wheel.
+reference_python() {
+  local requirements
+  requirements=$(<"$root/tests/requirements.txt")
+  [[ $backend == cpu ]] || requirements+=$'\n'$(<"$root/tools/bundle-requirements.txt")$'\n'torchvision
+  ensure_venv "$prefix/venv" "$requirements" --system-site-packages
+  CLOCKSMITH_BUILD=$build PYTHONPATH=$root exec "$prefix/venv/bin/python" "$@"
+}
 
 # Prints cpu or cuda: CLOCKSMITH_BACKEND if that is set, and otherwise cuda where an NVIDIA driver can run it.
 choose_backend() {
@@ -102,7 +112,7 @@ choose_backend() {
 # Makes $2 the environment for the backend $1. The override lets a login node with no GPU make a CUDA one.
 ensure_backend() {
   if [[ $1 == cuda ]]; then
-    CONDA_OVERRIDE_CUDA=13.0 ensure_environment "$root/environment.yml" "$2" 's/=cpu_mkl/=cuda130_mkl/; /torchvision/s/=cpu/=cuda130/'
+    CONDA_OVERRIDE_CUDA=13.0 ensure_environment "$root/environment.yml" "$2" '/libtorch=/s/cpu/cuda130/; /- pytorch=/d; /- torchvision=/d'
   else
     ensure_environment "$root/environment.yml" "$2"
   fi

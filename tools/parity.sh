@@ -1,3 +1,3 @@
 # ./run parity: compares the readers and the trainer with the same things written in PyTorch.
 build_targets trace
-PYTHONPATH=$root exec python -m bench.parity --bin "$build/bin" "$@"
+reference_python -m bench.parity --bin "$build/bin" "$@"

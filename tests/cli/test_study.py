@@ -78,6 +78,7 @@ def test_a_study_from_file_to_report(photos):
     text = Path("out/report.html").read_text()
     page = Page(text)
     assert NAME in page.text and "script" not in page.tags and not {"src", "href"} & page.attributes
+    assert text.count("<td ") == text.count("</td>") == 2 * (12 * 8 + 6 * 7)
     plots = re.findall("<svg.*?</svg>", text, re.DOTALL)
     assert len(plots) == 2 and NAME in "".join(ElementTree.fromstring(plots[0]).itertext())
     assert run("report", "out").stdout == printed
