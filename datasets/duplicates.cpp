@@ -23,6 +23,7 @@ constexpr View first_look{Framing::whole, 64};  // the built-in reader's view, s
 
 struct Signature {
   std::uint64_t hash = 0;
+  cv::Scalar mean;
   std::array<std::uint8_t, std::size_t{coarse_size} * coarse_size> grey{};
 };
 
@@ -36,7 +37,7 @@ cv::Mat grey_of(const cv::Mat& rgb) {
 
 // The hash has the signs of the lowest frequencies.
 Signature signature_of(const cv::Mat& rgb) {
-  Signature signature;
+  Signature signature{.mean = cv::mean(rgb)};
   cv::Mat coarse(coarse_size, coarse_size, CV_8U, signature.grey.data());
   cv::resize(grey_of(rgb), coarse, coarse.size(), 0, 0, cv::INTER_AREA);
   cv::Mat_<float> spectrum;
@@ -50,10 +51,10 @@ Signature signature_of(const cv::Mat& rgb) {
 }
 
 bool look_alike(const Signature& a, const Signature& b) {
-  if (std::popcount(a.hash ^ b.hash) > 18) return false;
+  if (std::popcount(a.hash ^ b.hash) > 18 || cv::norm(a.mean - b.mean) > 10) return false;
   int total = 0;
   for (std::size_t i = 0; i < a.grey.size(); ++i) total += std::abs(a.grey[i] - b.grey[i]);
-  return total <= 9 * coarse_size * coarse_size;
+  return total <= 8 * coarse_size * coarse_size;
 }
 
 // Sorts by the hash's bits in several random orders. Hashes that differ in few bits are close in at least
@@ -86,19 +87,46 @@ std::vector<Candidate> propose(const std::vector<Signature>& signatures,
   return candidates;
 }
 
-// Copies differ a little everywhere. Two pictures of one clock differ much, in the few places of the hands.
-bool same_picture(const cv::Mat& a, const cv::Mat& b) {
-  // A value that lies between the other picture's neighbouring values is explained by blur or a slight shift.
-  const auto unexplained = [](const cv::Mat& one, const cv::Mat& other) {
+struct Thumbnail {
+  cv::Mat grey;
+  cv::Mat colours;  // far coarser, as recompression smears colour
+};
+
+Thumbnail thumbnail_of(std::string_view bytes) {
+  // It is stretched to a square. Padded, a copy whose size was rounded would not line up with its original.
+  constexpr Box everything{0, 0, 1e8, 1e8};
+  const cv::Mat rgb = decode_view(bytes, everything, {Framing::box, fine_size});
+  // A thin frame, or a JPEG's partial last block, may change the outermost pixels.
+  const cv::Range inside(2, fine_size - 2);
+  Thumbnail made;
+  cv::GaussianBlur(grey_of(rgb(inside, inside)), made.grey, {5, 5}, 0);
+  cv::resize(rgb, made.colours, {coarse_size, coarse_size}, 0, 0, cv::INTER_AREA);
+  return made;
+}
+
+// The most by which a value of either picture lies outside the other's neighbouring values. Less than that is
+// explained by blur or a slight shift.
+double unexplained(const cv::Mat& a, const cv::Mat& b) {
+  double most = 0;
+  for (const auto& [one, other] : {std::tie(a, b), std::tie(b, a)}) {
     cv::Mat high;
     cv::Mat low;
     cv::dilate(other, high, {});
     cv::erode(other, low, {});
-    cv::Mat excess = cv::max(cv::Mat(one - high), cv::Mat(low - one));
-    return cv::norm(excess, cv::NORM_INF);
-  };
-  constexpr double most_grey_levels = 24;
-  return unexplained(a, b) <= most_grey_levels && unexplained(b, a) <= most_grey_levels;
+    most = std::max(
+        {most, cv::norm(cv::Mat(one - high), cv::NORM_INF), cv::norm(cv::Mat(low - one), cv::NORM_INF)});
+  }
+  return most;
+}
+
+// Copies differ a little everywhere. Two pictures of one clock differ much, in the few places of the hands.
+// "Much" is less in a picture that has little contrast.
+bool same_picture(const Thumbnail& a, const Thumbnail& b) {
+  double darkest = 0;
+  double lightest = 0;
+  cv::minMaxLoc(a.grey, &darkest, &lightest);
+  const double grey_levels = std::min(24.0, 6 + (lightest - darkest) / 8);
+  return unexplained(a.colours, b.colours) <= 16 && unexplained(a.grey, b.grey) <= grey_levels;
 }
 
 void confirm(const Dataset& data, std::span<const Candidate> candidates, Groups& groups) {
@@ -106,17 +134,9 @@ void confirm(const Dataset& data, std::span<const Candidate> candidates, Groups&
   for (const auto& [a, b] : candidates) involved.insert(involved.end(), {a, b});
   std::ranges::sort(involved);
   involved.erase(std::ranges::unique(involved).begin(), involved.end());
-  std::vector<cv::Mat> fine(involved.size());
-  // These are stretched to a square. Padded, a copy whose size was rounded would not line up with its
-  // original.
-  constexpr Box everything{0, 0, 1e8, 1e8};
-  data.read_images(involved, [&](std::size_t i, std::string_view bytes) {
-    const cv::Mat rgb = decode_view(bytes, everything, {Framing::box, fine_size});
-    // A thin frame, or a JPEG's partial last block, may change the outermost pixels.
-    constexpr int rim = 2;
-    cv::GaussianBlur(grey_of(rgb({rim, fine_size - rim}, {rim, fine_size - rim})), fine[i], {5, 5}, 0);
-  });
-  const auto view = [&](std::size_t index) -> const cv::Mat& {
+  std::vector<Thumbnail> fine(involved.size());
+  data.read_images(involved, [&](std::size_t i, std::string_view bytes) { fine[i] = thumbnail_of(bytes); });
+  const auto view = [&](std::size_t index) -> const Thumbnail& {
     return fine[static_cast<std::size_t>(std::ranges::lower_bound(involved, index) - involved.begin())];
   };
   for (const auto& [a, b] : candidates) {

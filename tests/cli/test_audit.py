@@ -61,6 +61,20 @@ def test_resized_copies_of_real_photos_are_found(real_clocks):
     assert errors.false_groups == 0 and errors.missed <= 3
 
 
+def test_pictures_of_equal_grey_or_little_contrast_are_told_apart():
+    Path("data").mkdir()
+    for name, paper, ink, place in (
+        ("a", (200, 60, 60), (60, 131, 60), 10),
+        ("b", (60, 131, 60), (200, 60, 60), 10),
+        ("c", (20, 20, 20), (40, 40, 40), 10),
+        ("d", (20, 20, 20), (40, 40, 40), 100),
+    ):
+        picture = Image.new("RGB", (200, 200), paper)
+        picture.paste(ink, (place, 0, place + (100 if name < "c" else 8), 200))
+        picture.save(f"data/{name} 1h00.png")
+    assert as_json("audit", "data")["duplicates"]["groups"] == []
+
+
 def test_look_alikes_are_not_duplicates_and_copies_are():
     errors = duplicates.measure_rendered(duplicates.default_program(), Path(), 150)
     assert errors.false_groups == 0
