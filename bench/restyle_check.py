@@ -1,4 +1,4 @@
-"""Measures both errors of `import --restyled`'s check of the hands, on rendered stand-ins for restyled clocks."""
+"""Measures both errors of `import --restyled`'s check of the hands, with rendered stand-ins."""
 
 import json
 import subprocess

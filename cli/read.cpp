@@ -10,13 +10,15 @@ void read_command(CommandLine& line) {
   ComputeRequest compute;
   std::string model_path;
   bool json = false;
+  std::optional<Framing> view;
   const auto files = line.require(text_field("model", model_path, "a folder that `train` wrote"))
-                         .accept({flag_field("json", json, "print JSON")})
+                         .accept({flag_field("json", json, "print JSON"), view_field(view)})
                          .accept(fields_of(compute))
                          .parse(1, SIZE_MAX);
   const Compute chosen = choose_compute(compute);
   const Model model = load_model(model_path);
-  const auto predictions = predict(*model.reader, unlabelled_photos(files), Framing::whole, chosen);
+  const auto predictions =
+      predict(*model.reader, unlabelled_photos(files), view.value_or(model.view), chosen);
 
   Json list = Json::array();
   std::string text;

@@ -37,18 +37,16 @@ fetch_micromamba() {
 }
 
 # Runs the package manager that is present, or else a fetched micromamba, to create $2 from the file $1.
+# The three read the channels of such a file differently, so they are given only its packages.
 create_environment() {
-  local fetched=$root/.env/micromamba
-  if command -v micromamba >/dev/null; then
-    micromamba create --yes --quiet --file "$1" --prefix "$2"
-  elif command -v mamba >/dev/null; then
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true mamba env create --quiet --file "$1" --prefix "$2"
-  elif command -v conda >/dev/null; then
-    CONDA_ALWAYS_YES=true conda env create --quiet --file "$1" --prefix "$2"
-  else
-    [[ -x $fetched ]] || fetch_micromamba "$fetched"
-    "$fetched" create --yes --quiet --root-prefix "$root/.env/packages" --file "$1" --prefix "$2"
+  local manager packages options=()
+  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- \([^ ]*\).*/\1/p' "$1")
+  if ! manager=$(command -v micromamba || command -v mamba || command -v conda); then
+    manager=$root/.env/micromamba
+    options=(--root-prefix "$root/.env/packages")
+    [[ -x $manager ]] || fetch_micromamba "$manager"
   fi
+  "$manager" create --yes --quiet --override-channels --channel conda-forge "${options[@]}" --prefix "$2" "${packages[@]}"
 }
 
 # Makes the environment $2 match the file $1, edited by the sed script $3 if there is one.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/folder.hpp"
 #include "core/text.hpp"
 #include "datasets/image_format.hpp"
 #include "datasets/real/label_text.hpp"
@@ -41,7 +42,7 @@ std::vector<fs::path> list_files(const fs::path& folder, int depth, bool (*wante
     std::error_code broken;
     if (!it->is_directory(broken)) {
       if (!litter && wanted(it->path())) names.push_back(it->path().string());
-    } else if (litter || it.depth() >= depth ||
+    } else if (litter || it.depth() >= depth || fs::exists(it->path() / marker_name, broken) ||
                (it->is_symlink() &&
                 is_within(fs::canonical(it->path().parent_path()), fs::canonical(it->path())))) {
       it.disable_recursion_pending();

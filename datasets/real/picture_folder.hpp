@@ -8,8 +8,8 @@
 
 namespace clocksmith {
 
-/// The files under `folder`, to `depth` levels down, in natural order. Hidden files and the litter of
-/// archivers and office programs are left out.
+/// The files under `folder`, to `depth` levels down, in natural order. Hidden files, the litter of
+/// archivers and office programs, and folders that clocksmith made are left out.
 std::vector<fs::path> list_files(const fs::path& folder, int depth, bool (*wanted)(const fs::path&));
 
 /// Finds the pictures that label files name, and keeps them inside the data's own folders.

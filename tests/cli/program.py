@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -24,9 +25,11 @@ def run(*arguments, status=0, env=None, program=PROGRAM, **options):
 
 
 def start(*arguments):
-    return subprocess.Popen(
-        [PROGRAM, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    )
+    def hear_interrupts():  # a shell's background jobs inherit deafness to them
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [PROGRAM, *map(str, arguments)]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts)
 
 
 def wait_until(condition, process):

@@ -148,6 +148,14 @@ def test_rows_follow_the_natural_order_of_names(photos):
     assert labels(photos) == truth
 
 
+def test_results_kept_inside_the_data_are_not_taken_for_data(photos):
+    Path("named").mkdir()
+    shutil.copy(photos / "0.jpg", "named/10h10.jpg")
+    run("audit", ".", cwd="named")
+    run("train", "--data", ".", "--out", "model", "--samples", 1, cwd="named")
+    assert labels("named") == [("10h10.jpg", "", "10:10")]
+
+
 def test_a_workbook_names_its_conversion(photos):
     (photos / "labels.csv").rename(photos / "labels.xlsx")
     refused("inspect", photos, saying="Save it as CSV")

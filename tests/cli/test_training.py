@@ -156,11 +156,16 @@ def test_a_resumed_run_ends_as_an_unbroken_one(model, objective):
     ]
     run(*command, "--out", "unbroken")
     log = Path("broken/log.csv")
-    for how, rows in ((signal.SIGINT, 10), (signal.SIGTERM, 40), (signal.SIGKILL, 70)):
+
+    def logged():
+        return log.read_text().count("\n") if log.exists() else 0
+
+    for how in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+        rows = logged() + 5
         trainer = start(
             *command, "--out", "broken", "--checkpoint-seconds", 0 if how == signal.SIGKILL else 60
         )
-        wait_until(lambda rows=rows: log.exists() and log.read_text().count("\n") > rows, trainer)
+        wait_until(lambda rows=rows: logged() > rows, trainer)
         if how == signal.SIGKILL:
             trainer.send_signal(signal.SIGSTOP)
             refused(*command, "--out", "broken", saying="another process")
