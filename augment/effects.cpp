@@ -110,13 +110,12 @@ std::array<cv::Mat, 3> apply_effects_to_planes(Effects effects, const cv::Mat& d
   cv::split(drawn, channels.data());
   // Independent noise in red, green and blue comes to about two thirds as much in each of Y, Cb and Cr.
   effects.noise *= 2.0 / 3;
-  const auto half = [](cv::Size whole) { return whole / 2; };
   std::array<cv::Mat, 3> planes{apply_effects(effects, channels[0], size, size)};
   for (std::size_t i = 1; i < planes.size(); ++i) {
     cv::Mat halved;
-    cv::resize(channels[i], halved, half(drawn.size()), 0, 0, cv::INTER_LINEAR);
+    cv::resize(channels[i], halved, drawn.size() / 2, 0, 0, cv::INTER_LINEAR);
     ++effects.noise_seed;
-    planes[i] = apply_effects(effects, halved, half(size), half(size));
+    planes[i] = apply_effects(effects, halved, size / 2, size / 2);
   }
   return planes;
 }
