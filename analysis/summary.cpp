@@ -83,11 +83,13 @@ std::string summary_text(const Json& summary) {
       line(item.key(), plain(item.value()));
   }
   if (summary.at("settings").contains("preset")) {
-    const Json usual = load_preset("synclock")->settings;
-    std::vector<std::string> changes{"synclock"};
-    for (const auto& item : summary.at("settings").at("preset").items()) {
-      if (usual.value(item.key(), Json()) != item.value())
-        changes.push_back(strf("{} = {}", item.key(), json_text(item.value())));
+    const Json& preset = summary.at("settings").at("preset");
+    std::vector<std::string> changes{preset.value("base", "synclock")};
+    const Json usual = load_preset(changes.front())->settings;
+    for (const auto& item : preset.items()) {
+      if (usual.value(item.key(), Json()) == item.value()) continue;
+      changes.push_back(item.key() == "times.counts" ? "matched times"
+                                                     : strf("{} = {}", item.key(), json_text(item.value())));
     }
     line("preset", join(changes, ", "));
   }

@@ -1,5 +1,5 @@
 clocksmith_library(augment
-  SOURCES effects.cpp view.cpp
+  SOURCES effects.cpp lighting.cpp view.cpp
   PUBLIC clocksmith::render opencv_core
   PRIVATE opencv_imgproc)
 # The noise loop relies on the vectoriser.

@@ -6,9 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 namespace clocksmith {
-namespace {
 
-// Odd, because an even box would shift the picture by half a pixel.
 int box_width(double pixels) {
   return 1 + 2 * static_cast<int>(pixels / 2);
 }
@@ -40,8 +38,6 @@ void add_noise(cv::Mat& image, double amplitude, RandomStream random) {
   }
 }
 
-}  // namespace
-
 Fields fields_of(EffectStyle& style) {
   return {range_field("gain", style.gain, {0, 4}),
           chance_field("blur_chance", style.blur_chance),
@@ -65,18 +61,16 @@ Effects sample_effects(const EffectStyle& style, RandomStream random) {
 }
 
 Tags effect_tags(const Effects& effects) {
-  const auto yes_no = [](double strength) { return strength > 0 ? "yes" : "no"; };
-  return {{"blur", yes_no(effects.blur)},
-          {"noise", yes_no(effects.noise)},
-          {"downscaled", yes_no(effects.resolution)}};
+  return {{"blur", yes_no(effects.blur > 0)},
+          {"noise", yes_no(effects.noise > 0)},
+          {"downscaled", yes_no(effects.resolution > 0)}};
 }
 
-cv::Size drawing_size(const Effects& effects, cv::Size size, cv::Size2d frame) {
-  if (effects.resolution <= 0) return size;
+cv::Size drawing_size(double resolution, cv::Size size, cv::Size2d frame) {
+  if (resolution <= 0) return size;
   const auto reduced = [&](int pixels, double across_frame) {
     // Even, so that it halves exactly.
-    return std::clamp(2 * static_cast<int>(std::lround(pixels * effects.resolution / across_frame / 2)), 1,
-                      pixels);
+    return std::clamp(2 * static_cast<int>(std::lround(pixels * resolution / across_frame / 2)), 1, pixels);
   };
   return {reduced(size.width, frame.width), reduced(size.height, frame.height)};
 }

@@ -35,7 +35,13 @@ Tags effect_tags(const Effects& effects);
 
 /// The size to draw at, for an output of `size` over which the whole frame would span `frame` pixels.
 /// Drawing small and enlarging is what scaling down and up again does, without the first step.
-cv::Size drawing_size(const Effects& effects, cv::Size size, cv::Size2d frame);
+cv::Size drawing_size(double resolution, cv::Size size, cv::Size2d frame);
+
+/// The nearest odd width, because an even box would shift the picture by half a pixel.
+int box_width(double pixels);
+
+/// Changes each byte by up to `amplitude`.
+void add_noise(cv::Mat& image, double amplitude, RandomStream random);
 
 /// Whether the blur is wide enough to hide that edges were drawn without anti-aliasing.
 bool hides_aliasing(const Effects& effects, cv::Size2d frame);

@@ -15,9 +15,11 @@ int rounded(double value) {
 }  // namespace
 
 Field view_field(std::optional<Framing>& view) {
-  return {"view", "box crops to the clock where the data has a box; whole never crops",
-          [&view](const Json& given) { view = static_cast<Framing>(choice_index(given, framing_names)); },
-          [&view] { return view ? Json(framing_names[static_cast<std::size_t>(*view)]) : Json(); }};
+  return {
+      "view",
+      "box crops to the data's own box, if any; locate finds the clock with a detector; whole never crops",
+      [&view](const Json& given) { view = static_cast<Framing>(choice_index(given, framing_names)); },
+      [&view] { return view ? Json(name_of(*view)) : Json(); }};
 }
 
 Homography Crop::view_from_image() const {
@@ -28,33 +30,39 @@ Homography Crop::view_from_image() const {
 
 Crop plan_crop(cv::Size image, const std::optional<Box>& box, View view) {
   const cv::Rect all({}, image);
-  if (view.framing == Framing::box && box) {
+  const auto onto_square = [&](const cv::Rect& source) {
+    return Crop{source, {{}, view.size > 0 ? cv::Size(view.size, view.size) : source.size()}};
+  };
+  if (uses_box(view.framing) && box) {
     // Stretching the box to a square undoes most of the foreshortening of a clock seen from the side.
     constexpr double margin = 0.08;
     const cv::Point first(cvFloor(box->x - box->width * margin), cvFloor(box->y - box->height * margin));
     const cv::Point last(cvCeil(box->x + box->width * (1 + margin)),
                          cvCeil(box->y + box->height * (1 + margin)));
-    if (const cv::Rect source = cv::Rect(first, last) & all; !source.empty()) {
-      return {source, {0, 0, view.size, view.size}};
-    }
+    if (const cv::Rect source = cv::Rect(first, last) & all; !source.empty()) return onto_square(source);
   }
+  if (view.framing == Framing::stretched || view.size == 0) return onto_square(all);
   const double scale = static_cast<double>(view.size) / std::max(image.width, image.height);
   const cv::Size fitted(std::max(1, rounded(image.width * scale)),
                         std::max(1, rounded(image.height * scale)));
   return {all, {{(view.size - fitted.width) / 2, (view.size - fitted.height) / 2}, fitted}};
 }
 
-cv::Mat cut_view(const cv::Mat& image, const Crop& crop, int size) {
-  const cv::Mat part = image(crop.source);
-  const cv::Size target = crop.target.size();
+cv::Mat resized(const cv::Mat& image, cv::Size target) {
   // Area averaging is quick only by whole factors. So interpolate to the nearest whole multiple of the
   // target, which changes the scale too little to alias, and average from there.
   const auto multiple = [](int from, int to) { return to * std::max(1, rounded(1.0 * from / to + 0.2)); };
   cv::Mat view;
-  cv::resize(part, view, {multiple(part.cols, target.width), multiple(part.rows, target.height)}, 0, 0,
+  cv::resize(image, view, {multiple(image.cols, target.width), multiple(image.rows, target.height)}, 0, 0,
              cv::INTER_LINEAR);
   if (view.size() != target) cv::resize(view, view, target, 0, 0, cv::INTER_AREA);
-  if (target == cv::Size(size, size)) return view;
+  return view;
+}
+
+cv::Mat cut_view(const cv::Mat& image, const Crop& crop, int size) {
+  const cv::Size target = crop.target.size();
+  cv::Mat view = resized(image(crop.source), target);
+  if (size == 0 || target == cv::Size(size, size)) return view;
 
   // Each bar of padding takes the mean colour of the eighth of the picture beside it.
   cv::Mat padded(size, size, view.type());

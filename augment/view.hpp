@@ -12,15 +12,25 @@
 namespace clocksmith {
 
 enum class Framing : std::uint8_t {
-  box,   // the box and a margin, stretched to a square; the whole image where there is no box
-  whole  // the whole image, padded to a square
+  box,       // the box and a margin, stretched to a square; the whole image where there is no box
+  whole,     // the whole image, padded to a square
+  locate,    // as `box`, in data whose boxes a detector has replaced
+  stretched  // the whole image, stretched to a square; no reader is shown this
 };
 
-inline const std::vector<std::string> framing_names{"box", "whole"};
+inline const std::vector<std::string> framing_names{"box", "whole", "locate"};
+
+inline const std::string& name_of(Framing framing) {
+  return framing_names.at(static_cast<std::size_t>(framing));
+}
+
+inline bool uses_box(Framing framing) {
+  return framing == Framing::box || framing == Framing::locate;
+}
 
 Field view_field(std::optional<Framing>& view);
 
-/// What a reader is shown of an image: a square of `size` pixels.
+/// What a reader is shown of an image: a square of `size` pixels or, for 0, that part of the image as it is.
 struct View {
   Framing framing = Framing::box;
   int size = 0;
@@ -37,7 +47,10 @@ struct Crop {
 
 Crop plan_crop(cv::Size image, const std::optional<Box>& box, View view);
 
-/// Cuts a view of `size` pixels, averaging pixels where it shrinks. It has the image's channels.
+/// Averages pixels where it shrinks.
+cv::Mat resized(const cv::Mat& image, cv::Size target);
+
+/// Cuts a view of `size` pixels. It has the image's channels.
 cv::Mat cut_view(const cv::Mat& image, const Crop& crop, int size);
 
 }  // namespace clocksmith

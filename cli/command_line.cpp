@@ -103,18 +103,23 @@ std::vector<std::string> CommandLine::parse(std::size_t least, std::size_t most)
   }
 
   std::vector<std::string> others;
+  Json lists;  // a flag for a list may be repeated
   for (const po::option& option : options) {
     if (option.string_key.empty()) {
       others.push_back(option.value.at(0));
       continue;
     }
     const std::string flag = "--" + option.string_key;
-    if (std::ranges::count(given_, option.string_key) > 0) refuse(strf("{} is given twice. Keep one.", flag));
+    const Field& field = *std::ranges::find(fields_, option.string_key, flag_of);
+    const bool list = field.get().is_array();
+    if (!list && std::ranges::count(given_, option.string_key) > 0)
+      refuse(strf("{} is given twice. Keep one.", flag));
     if (!option.value.empty() && (option.value[0].empty() || option.value[0].starts_with("--")))
       refuse(strf("{} needs a value.", flag));
     given_.push_back(option.string_key);
-    set_field(*std::ranges::find(fields_, option.string_key, flag_of),
-              option.value.empty() ? Json(true) : Json(option.value[0]), flag);
+    Json& values = lists[flag];
+    values.push_back(option.value.empty() ? Json(true) : Json(option.value[0]));
+    set_field(field, values.size() > 1 ? values : values.front(), flag);
   }
   if (others.size() > most)
     refuse(strf("{} does not take the argument {}. Remove it.", name_, quote(others[most])));

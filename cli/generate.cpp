@@ -30,6 +30,7 @@ void generate_command(CommandLine& line) {
   std::int64_t count = 0;
   RenderSettings settings;
   Job job;
+  PresetChanges changes;
   line.require(count_field("count", count, {1, most_images}, "how many images; a larger count extends a set"))
       .require(text_field("out", out, "the folder"))
       .accept(
@@ -38,12 +39,13 @@ void generate_command(CommandLine& line) {
            seed_field("seed", settings.seed, "keys the clocks"),
            text_field("split", settings.split, "the stream to draw from; test never meets a clock of train"),
            job_field(job)})
+      .accept(fields_of(changes))
       .parse();
   settings.split = split_name(settings.split);
 
   const Stopwatch watch;
   const Generated made =
-      generate(Renderer(load_preset(preset), settings), static_cast<std::size_t>(count), out, job);
+      generate(Renderer(load_preset(preset, changes), settings), static_cast<std::size_t>(count), out, job);
   if (made.drawn > 0) {
     log_info(strf("Drew {} images in {}, {:.0f} a second.", made.drawn, duration_text(watch.seconds()),
                   static_cast<double>(made.drawn) / watch.seconds()));

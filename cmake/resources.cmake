@@ -9,7 +9,9 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/datasets/export/llamafactory ${share}/lla
 find_path(CLOCKSMITH_FONT_DIR Vollkorn-Regular.ttf PATH_SUFFIXES fonts/open-fonts REQUIRED
           DOC "The folder of conda-forge's open-fonts package")
 set(fonts LICENSE Lato-Bold.ttf Lato-Light.ttf Lato-Regular.ttf IBMPlexMono-Medium.ttf
-          SourceSansPro-Semibold.ttf SourceSerifPro-Bold.ttf SourceSerifPro-It.ttf SourceSerifPro-Regular.ttf)
+          SourceSansPro-Semibold.ttf SourceSerifPro-Bold.ttf SourceSerifPro-It.ttf SourceSerifPro-Regular.ttf
+          Catamaran-Black.ttf Catamaran-Medium.ttf DavidLibre-Bold.ttf InconsolataSugar-Bold.ttf Roboto-Medium.ttf
+          XITS-Bold.otf XITS-BoldItalic.otf XITS-Italic.otf)
 list(TRANSFORM fonts PREPEND ${CLOCKSMITH_FONT_DIR}/)
 file(COPY ${fonts} DESTINATION ${share}/fonts)
 

@@ -1,6 +1,6 @@
 clocksmith_library(core
   SOURCES answer.cpp clock_time.cpp error.cpp fields.cpp files.cpp folder.cpp geometry.cpp hash.cpp
-          interrupt.cpp json.cpp log.cpp progress.cpp random.cpp settings_file.cpp text.cpp
+          interrupt.cpp json.cpp log.cpp process.cpp progress.cpp prompts.cpp random.cpp settings_file.cpp text.cpp
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE Boost::headers PkgConfig::xxhash indicators::indicators spdlog::spdlog tomlplusplus::tomlplusplus
           ${CMAKE_DL_LIBS})

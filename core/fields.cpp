@@ -61,6 +61,12 @@ Field number_field(std::string name, double& value, Range allowed, std::string h
   return bind(std::move(name), std::move(help), value, [=](const Json& v) { return as_number(v, allowed); });
 }
 
+Field numbers_field(std::string name, std::vector<double>& values, Range allowed, std::string help) {
+  return bind(std::move(name), std::move(help), values, [=](const Json& list) {
+    return as_list<double>(list, [&](const Json& v) { return as_number(v, allowed); });
+  });
+}
+
 Field count_field(std::string name, std::int64_t& value, Range allowed, std::string help) {
   return bind(std::move(name), std::move(help), value, [=](const Json& v) { return as_count(v, allowed); });
 }

@@ -28,6 +28,7 @@ struct Field {
 using Fields = std::vector<Field>;
 
 Field number_field(std::string name, double& value, Range allowed, std::string help = {});
+Field numbers_field(std::string name, std::vector<double>& values, Range allowed, std::string help = {});
 Field count_field(std::string name, std::int64_t& value, Range allowed, std::string help = {});
 Field counts_field(std::string name, std::vector<std::int64_t>& values, Range allowed, std::string help = {});
 Field range_field(std::string name, Range& value, Range allowed, std::string help = {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "core/clock_time.hpp"
 
@@ -16,14 +17,32 @@ struct Point {
   friend Point operator*(Point a, double factor) { return {a.x * factor, a.y * factor}; }
 };
 
+inline double dot(Point a, Point b) {
+  return a.x * b.x + a.y * b.y;
+}
+
+inline double length(Point p) {
+  return std::sqrt(dot(p, p));
+}
+
 /// The unit vector along a hand at `angle`.
 Point direction(Degrees angle);
+
+/// The same for the mark of a minute, from a table.
+Point minute_direction(int minute);
+
+struct Homography;
 
 struct Box {
   float x = 0;
   float y = 0;
   float width = 0;
   float height = 0;
+
+  static Box between(Point top_left, Point bottom_right);
+
+  /// After a map that only scales and shifts.
+  Box moved(const Homography& map) const;
 
   /// The part inside an image of that size. It may be empty.
   Box clamped(double image_width, double image_height) const;
@@ -49,6 +68,10 @@ struct Homography {
   }
 
   Homography operator*(const Homography& first) const;
+  Homography inverse() const;
+
+  /// The affine map that agrees with this one around `p`.
+  Homography affine_at(Point p) const;
 };
 
 }  // namespace clocksmith

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "core/hash.hpp"
@@ -10,6 +11,13 @@ namespace clocksmith {
 
 RandomStream RandomStream::fork(std::string_view name) const {
   return fork(hash64(name));
+}
+
+std::size_t RandomStream::weighted(std::span<const double> weights) {
+  double pick = uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::size_t index = 0;
+  while (index + 1 < weights.size() && pick >= weights[index]) pick -= weights[index++];
+  return index;
 }
 
 std::uint64_t shuffled(const RandomStream& order, std::uint64_t count, std::uint64_t position) {

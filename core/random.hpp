@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace clocksmith {
@@ -38,6 +39,9 @@ class RandomStream {
   int integer(int low, int high) {
     return low + static_cast<int>(below(static_cast<std::uint64_t>(high - low) + 1));
   }
+
+  /// An index, drawn in proportion to its weight.
+  std::size_t weighted(std::span<const double> weights);
 
  private:
   static constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;

@@ -71,6 +71,36 @@ SettingsFile::SettingsFile(fs::path path) : path_(std::move(path)) {
   std::ranges::stable_sort(entries_, {}, &Entry::line);
 }
 
+void SettingsFile::override_with(const std::string& assignment) {
+  const auto equals = assignment.find('=');
+  if (equals == std::string::npos)
+    throw InputError(strf("--set is {}, but must be like key=value. Correct it.", quote(assignment)));
+  const std::string key(trim(assignment.substr(0, equals)));
+  const std::string value(trim(assignment.substr(equals + 1)));
+  std::erase_if(entries_,
+                [&](const Entry& entry) { return entry.key == key || entry.key.starts_with(key + "."); });
+  const std::size_t first = entries_.size();
+  try {
+    flatten(*toml::parse("value = " + value).get("value"), key, entries_);
+  } catch (const toml::parse_error&) {
+    entries_.push_back({key, value});
+  }
+  for (Entry& entry : std::span(entries_).subspan(first)) entry.line = 0;
+}
+
+const Json* SettingsFile::find(const std::string& key) const {
+  const auto found = std::ranges::find(entries_, key, &Entry::key);
+  return found == entries_.end() ? nullptr : &found->value;
+}
+
+std::vector<std::string> SettingsFile::keys_of(const std::string& table) const {
+  std::vector<std::string> keys;
+  for (const Entry& entry : entries_) {
+    if (entry.key.starts_with(table + ".")) keys.push_back(entry.key.substr(table.size() + 1));
+  }
+  return keys;
+}
+
 std::size_t SettingsFile::table_count(const std::string& name) const {
   std::size_t count = 0;
   while (place(strf("{}.{}", name, count)) != path_.string()) ++count;
@@ -80,7 +110,8 @@ std::size_t SettingsFile::table_count(const std::string& name) const {
 std::string SettingsFile::place(const std::string& key) const {
   const auto found = std::ranges::find_if(
       entries_, [&](const Entry& entry) { return entry.key == key || entry.key.starts_with(key + "."); });
-  return found == entries_.end() ? path_.string() : strf("{}:{}", path_.string(), found->line);
+  if (found == entries_.end()) return path_.string();
+  return found->line == 0 ? "--set" : strf("{}:{}", path_.string(), found->line);
 }
 
 void SettingsFile::apply(const Fields& fields, Problems& problems) const {

@@ -11,6 +11,16 @@ class SettingsFile {
  public:
   explicit SettingsFile(fs::path path);
 
+  /// Adds or replaces a key, from text such as "sft.samples=12k" or "seeds=[0, 1]". A value that is not TOML
+  /// is text.
+  void override_with(const std::string& assignment);
+
+  /// The value of a key, or null.
+  const Json* find(const std::string& key) const;
+
+  /// The keys under a table, without its name.
+  std::vector<std::string> keys_of(const std::string& table) const;
+
   /// How many [[name]] tables there are.
   std::size_t table_count(const std::string& name) const;
 
@@ -23,7 +33,7 @@ class SettingsFile {
   struct Entry {
     std::string key;
     Json value;
-    std::size_t line;
+    std::size_t line;  // 0 for an override
   };
 
  private:

@@ -1,6 +1,6 @@
 clocksmith_library(datasets
-  SOURCES answers_file.cpp dataset.cpp duplicates.cpp generate.cpp hdf5.cpp hub.cpp image.cpp image_format.cpp import.cpp jpeg.cpp
-          open.cpp pairs_file.cpp preset.cpp
+  SOURCES answers_file.cpp backgrounds.cpp cache_file.cpp dataset.cpp duplicates.cpp generate.cpp hdf5.cpp hub.cpp image.cpp
+          image_format.cpp import.cpp jpeg.cpp markup.cpp open.cpp pairs_file.cpp preset.cpp scenes.cpp
           renderer.cpp request.cpp seen.cpp shard_header.cpp shard_reader.cpp shard_writer.cpp sheet.cpp
           splits.cpp store.cpp subset.cpp restyled.cpp
           export/chat.cpp export/control.cpp export/export.cpp export/webdataset.cpp export/writer.cpp

@@ -88,9 +88,11 @@ std::string digest(const Dataset& data) {
 }
 
 std::string content_key(const Dataset& data) {
-  if (!is_rendered(data)) return digest(data);
+  const bool mixed = data.origin().layout == mixture_layout;
+  if (!mixed && !is_rendered(data)) return digest(data);
   Digest key;
   key.add(data.origin().layout).add(json_text(data.origin().settings));
+  if (mixed) return key.add_value(data.size()).text();
   for (std::size_t i = 0; i < data.size(); ++i) key.add_value(data.draw(i).value_or(Draw{}).index);
   return key.text();
 }

@@ -20,6 +20,7 @@ struct Label {
 struct Pose {
   Keypoints keypoints;
   Homography image_from_dial;
+  int image_size = 0;  // rendered images are square
 };
 
 /// All that is known of an image but its pixels.
@@ -39,6 +40,9 @@ struct Draw {
   std::uint64_t stream = 0;
   std::uint64_t index = 0;
 };
+
+/// The layout of a weighted mix of sets. Its settings name its parts by content.
+inline constexpr std::string_view mixture_layout = "mixture";
 
 /// Where a data set came from.
 struct Origin {
@@ -72,6 +76,7 @@ class Dataset {
   // Parts of the record, which a source can often give more cheaply.
   virtual Label label(std::size_t index) const { return record(index).label; }
   virtual std::string split(std::size_t index) const { return record(index).split; }
+  virtual std::optional<Pose> pose(std::size_t index) const { return record(index).pose; }
 
   /// Nothing for a photo.
   virtual std::optional<Draw> draw(std::size_t /*index*/) const { return std::nullopt; }

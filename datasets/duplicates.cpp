@@ -94,8 +94,7 @@ struct Thumbnail {
 
 Thumbnail thumbnail_of(std::string_view bytes) {
   // It is stretched to a square. Padded, a copy whose size was rounded would not line up with its original.
-  constexpr Box everything{0, 0, 1e8, 1e8};
-  const cv::Mat rgb = decode_view(bytes, everything, {Framing::box, fine_size});
+  const cv::Mat rgb = decode_view(bytes, std::nullopt, {Framing::stretched, fine_size});
   // A thin frame, or a JPEG's partial last block, may change the outermost pixels.
   const cv::Range inside(2, fine_size - 2);
   Thumbnail made;

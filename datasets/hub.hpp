@@ -4,8 +4,12 @@
 
 namespace clocksmith {
 
-/// The folder of the Hugging Face data set OWNER/NAME. The hub's own `hf` client fetches it, or finds it in
-/// its cache, with the user's token and settings.
+// Each fetches OWNER/NAME through the Hugging Face client, `hf`, and returns its folder in that client's
+// cache.
+
 fs::path hub_dataset(const std::string& name);
+
+/// Only the JSON and safetensors files.
+fs::path hub_model(const std::string& name);
 
 }  // namespace clocksmith

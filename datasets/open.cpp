@@ -18,8 +18,12 @@ DatasetPtr open_whole(const DataRequest& request) {
   if (is_render_request(request)) {
     RenderSettings settings{.seed = request.seed};
     if (!request.split.empty()) settings.split = split_name(request.split);
-    return rendered_set(request.data, Renderer(load_preset(request.data.substr(7)), settings),
+    return rendered_set(request.data, Renderer(load_preset(request.data.substr(7), request.preset), settings),
                         static_cast<std::size_t>(request.count > 0 ? request.count : default_render_count));
+  }
+  if (!(request.preset.backgrounds + request.preset.times).empty()) {
+    throw InputError(strf("backgrounds and times are for render:, but the data is {}. Leave them out.",
+                          quote(request.data)));
   }
   const bool from_hub = request.data.starts_with("hf:");
   const fs::path path = from_hub ? hub_dataset(request.data.substr(3)) : fs::path(request.data);

@@ -1,23 +1,29 @@
 #pragma once
 
 #include "augment/effects.hpp"
+#include "datasets/backgrounds.hpp"
+#include "datasets/request.hpp"
 #include "render/font.hpp"
 #include "render/style.hpp"
+#include "render/wild/style.hpp"
 
 namespace clocksmith {
 
-/// A distribution of clock pictures, with its fonts loaded.
+/// A distribution of clock pictures, with its fonts and photos loaded.
 struct Preset {
-  Style style;
+  Style style;  // of the synclock family
   EffectStyle effects;
+  std::optional<WildStyle> wild;  // in their place
   std::vector<Font> fonts;
-  Json settings;  // every value, for the record
+  std::optional<Backgrounds> backgrounds;
+  std::vector<double> time_weights;  // one for each position of the dial, or none for uniform times
+  Json settings;                     // every value, for the record
 };
 
-/// Loads a shipped preset by name, or a TOML file. Keys that a file leaves out are synclock's.
-std::shared_ptr<const Preset> load_preset(const std::string& name_or_file);
+/// Loads a shipped preset by name, or a TOML file. Keys that a file leaves out are those of its `base`.
+std::shared_ptr<const Preset> load_preset(const std::string& name_or_file, const PresetChanges& changes = {});
 
-/// Makes a preset again from its settings. Fonts of the user's own are sought from the working folder.
+/// Makes a preset again from its settings.
 std::shared_ptr<const Preset> preset_from(const Json& settings);
 
 }  // namespace clocksmith

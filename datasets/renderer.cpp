@@ -1,13 +1,8 @@
 #include "datasets/renderer.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
-#include "datasets/jpeg.hpp"
-#include "render/draw.hpp"
-#include "render/sample.hpp"
 
 namespace clocksmith {
 namespace {
@@ -22,6 +17,9 @@ class RenderedSet final : public Dataset {
 
   std::size_t size() const override { return count_; }
   Label label(std::size_t index) const override { return renderer_.label(renderer_.scene(index)); }
+  std::optional<Pose> pose(std::size_t index) const override {
+    return renderer_.pose(renderer_.scene(index));
+  }
   std::string split(std::size_t /*index*/) const override { return renderer_.settings().split; }
   std::optional<Draw> draw(std::size_t index) const override { return Draw{stream_, index}; }
 
@@ -63,70 +61,50 @@ Renderer::Renderer(std::shared_ptr<const Preset> preset, RenderSettings settings
       stream_(stream_key(settings_.seed, settings_.split)) {}
 
 ClockTime Renderer::time(std::size_t index) const {
-  return {0, stream_.fork(index).fork("time").integer(0, ClockTime::positions - 1)};
+  RandomStream random = stream_.fork(index).fork("time");
+  if (preset_->time_weights.empty()) return {0, random.integer(0, ClockTime::positions - 1)};
+  return {0, static_cast<int>(random.weighted(preset_->time_weights))};
 }
 
 Scene Renderer::scene(std::size_t index) const {
-  const RandomStream random = stream_.fork(index);
-  return {sample_clock(preset_->style, time(index), random),
-          sample_effects(preset_->effects, random.fork("effects"))};
-}
-
-Homography Renderer::image_from_dial(const Scene& scene) const {
-  const auto size = static_cast<double>(settings_.size);
-  return Homography::scaling(size, size) * scene.clock.frame_from_dial;
+  return sample_scene(*preset_, time(index), stream_.fork(index));
 }
 
 Label Renderer::label(const Scene& scene) const {
-  const auto size = static_cast<double>(settings_.size);
-  return {Answer(scene.clock.time), bounding_box(scene.clock, image_from_dial(scene)).clamped(size, size)};
+  const auto subject = subject_of(scene, image_size());
+  return subject ? Label{Answer(subject->movement.time), subject->box} : Label{Answer::no_clock()};
+}
+
+std::optional<Pose> Renderer::pose(const Scene& scene) const {
+  const auto subject = subject_of(scene, image_size());
+  if (!subject) return std::nullopt;
+  const int size = image_size().width;
+  const Homography map = Homography::scaling(size, size) * subject->movement.frame_from_dial;
+  return Pose{keypoints(subject->movement, map), map, size};
 }
 
 Record Renderer::record(std::size_t index, const Scene& scene) const {
-  const Homography map = image_from_dial(scene);
-  Tags tags = style_tags(scene.clock);
-  for (auto& tag : effect_tags(scene.effects)) tags.push_back(std::move(tag));
-  return {rendered_id(index), {}, label(scene), Pose{keypoints(scene.clock, map), map}, std::move(tags)};
-}
-
-// Draws at the size that the effects ask for, which may be less than `size`.
-cv::Mat Renderer::paint(const Scene& scene, const Homography& output_from_frame, cv::Size size,
-                        bool ycbcr) const {
-  const cv::Size2d frame(output_from_frame.m[0], output_from_frame.m[4]);
-  cv::Mat drawn(drawing_size(scene.effects, size, frame), CV_8UC4);
-  const auto drawn_from_output =
-      Homography::scaling(1.0 * drawn.cols / size.width, 1.0 * drawn.rows / size.height);
-  Canvas canvas({drawn.data, drawn.cols, drawn.rows},
-                drawn_from_output * output_from_frame * scene.clock.frame_from_dial,
-                {scene.effects.gain, ycbcr, !hides_aliasing(scene.effects, frame)});
-  draw_clock(scene.clock, preset_->fonts, canvas);
-  return drawn;
+  return {rendered_id(index), {}, label(scene), pose(scene), tags_of(scene)};
 }
 
 std::string Renderer::jpeg(const Scene& scene) const {
-  const auto size = static_cast<int>(settings_.size);
-  const cv::Size even(size + size % 2, size + size % 2);
-  const cv::Mat drawn = paint(scene, Homography::scaling(size, size), even, true);
-  return encode_jpeg(apply_effects_to_planes(scene.effects, drawn, even), {size, size}, jpeg_quality);
+  return jpeg_of(scene, *preset_, image_size().width, jpeg_quality);
 }
 
 cv::Mat Renderer::view(const Scene& scene, View view) const {
-  const auto size = static_cast<int>(settings_.size);
-  const cv::Size output(view.size, view.size);
-  const Homography view_from_frame =
-      plan_crop({size, size}, label(scene).box, view).view_from_image() * Homography::scaling(size, size);
-  const cv::Mat drawn = paint(scene, view_from_frame, output, false);
-  cv::Mat rgb;
-  cv::cvtColor(apply_effects(scene.effects, drawn, output, {view_from_frame.m[0], view_from_frame.m[4]}), rgb,
-               cv::COLOR_RGBA2RGB);
-  return rgb;
+  const int size = image_size().width;
+  const Crop crop = plan_crop(image_size(), label(scene).box, view);
+  return picture_of(scene, *preset_, crop.view_from_image() * Homography::scaling(size, size),
+                    crop.target.size());
 }
 
 Json Renderer::description() const {
   Digest fingerprint;
   for (const Font& font : preset_->fonts) fingerprint.add_value(font.checksum());
+  if (preset_->backgrounds) fingerprint.add(preset_->backgrounds->checksum());
   const Renderer probe(preset_, {.size = 160, .split = "probe"});
-  for (std::size_t i = 0; i < 24; ++i) fingerprint.add(probe.jpeg(probe.scene(i)));
+  // A wild picture shows only a few of the many parts.
+  for (std::size_t i = 0; i < (preset_->wild ? 96 : 24); ++i) fingerprint.add(probe.jpeg(probe.scene(i)));
   return {{"size", settings_.size},  {"seed", settings_.seed},         {"stream", settings_.split},
           {"quality", jpeg_quality}, {"renderer", fingerprint.text()}, {"preset", preset_->settings}};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "datasets/dataset.hpp"
-#include "datasets/preset.hpp"
+#include "datasets/scenes.hpp"
 
 namespace clocksmith {
 
@@ -17,11 +17,6 @@ std::uint64_t stream_key(std::int64_t seed, std::string_view split);
 
 std::string rendered_id(std::size_t index);
 
-struct Scene {
-  Clock clock;
-  Effects effects;
-};
-
 /// An endless stream of clocks, each a pure function of the preset, the settings and its index.
 class Renderer {
  public:
@@ -34,6 +29,7 @@ class Renderer {
   ClockTime time(std::size_t index) const;
   Scene scene(std::size_t index) const;
   Label label(const Scene& scene) const;
+  std::optional<Pose> pose(const Scene& scene) const;
   Record record(std::size_t index, const Scene& scene) const;
 
   std::string jpeg(const Scene& scene) const;
@@ -41,13 +37,14 @@ class Renderer {
   /// Draws straight into a reader's view, in RGB, with no picture of the full size in between.
   cv::Mat view(const Scene& scene, View view) const;
 
+  Guides guides(const Scene& scene) const { return guides_of(scene, *preset_, image_size().width); }
+
   /// All that decides the images. `renderer` in it is a hash of probe images and the fonts, which changes
   /// with any code or library that changes the pixels.
   Json description() const;
 
  private:
-  Homography image_from_dial(const Scene& scene) const;
-  cv::Mat paint(const Scene& scene, const Homography& output_from_frame, cv::Size size, bool ycbcr) const;
+  cv::Size image_size() const { return {static_cast<int>(settings_.size), static_cast<int>(settings_.size)}; }
 
   std::shared_ptr<const Preset> preset_;
   RenderSettings settings_;

@@ -4,8 +4,15 @@
 
 namespace clocksmith {
 
+Fields fields_of(PresetChanges& changes) {
+  return {text_field("backgrounds", changes.backgrounds,
+                     "a folder of photos without clocks, to stand behind wild ones"),
+          text_field("times", changes.times,
+                     "draw wild clocks' times as often as this data's training images have them")};
+}
+
 Fields fields_of(DataRequest& request) {
-  return {
+  Fields fields{
       text_field("split", request.split, "use this split: train, validation or test"),
       count_field("count", request.count, {0, most_images},
                   "use only the first N images; with render:, how many to draw"),
@@ -16,6 +23,8 @@ Fields fields_of(DataRequest& request) {
       texts_field("columns", request.columns, "what the columns are called, as in file=photo,time=shown"),
       text_field("name_pattern", request.name_pattern, "where names hold the time, as in *_{hour}_{minute}"),
       flag_field("skip_bad", request.skip_bad, "leave out bad rows, and count them")};
+  append(fields, fields_of(request.preset));
+  return fields;
 }
 
 }  // namespace clocksmith

@@ -12,6 +12,14 @@ enum class Need : std::uint8_t {
   proof     // also a decoding of each image
 };
 
+/// What a command may change in a preset of the wild family.
+struct PresetChanges {
+  std::string backgrounds;
+  std::string times;
+};
+
+Fields fields_of(PresetChanges& changes);
+
 /// Which data to read, and how.
 struct DataRequest {
   std::string data;        // a folder, a label file, render:PRESET or hf:OWNER/NAME
@@ -25,6 +33,7 @@ struct DataRequest {
   std::string name_pattern;
   bool skip_bad = false;
   Need need = Need::pixels;
+  PresetChanges preset;  // of render:
 };
 
 /// The fields for everything but `data`, `seed` and `need`.

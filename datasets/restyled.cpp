@@ -68,18 +68,19 @@ std::optional<std::size_t> index_in_name(const fs::path& file) {
 void label_photo(const Renderer& renderer, std::size_t index, Photo& photo) {
   const cv::Mat rgb = decode_image(MappedFile(photo.image.file).bytes());
   const Scene scene = renderer.scene(index);
-  const Box box =
-      bounding_box(scene.clock, Homography::scaling(rgb.cols, rgb.rows) * scene.clock.frame_from_dial);
-  photo.record.label = {Answer(scene.clock.time), box.clamped(rgb.cols, rgb.rows)};
-  photo.record.split = hands_are_in_place(rgb, scene.clock) ? renderer.settings().split : flagged_split;
+  const auto subject = subject_of(scene, rgb.size());
+  photo.record.label =
+      subject ? Label{Answer(subject->movement.time), subject->box} : Label{Answer::no_clock()};
+  const bool sound = !subject || hands_are_in_place(rgb, subject->movement);
+  photo.record.split = sound ? renderer.settings().split : flagged_split;
   // Variants of one clock stay in one split.
-  photo.record.tags = style_tags(scene.clock);
+  photo.record.tags = clock_tags(scene);
   photo.record.tags.emplace_back("group", rendered_id(index));
 }
 
 }  // namespace
 
-bool hands_are_in_place(const cv::Mat& rgb, const Clock& clock) {
+bool hands_are_in_place(const cv::Mat& rgb, const Movement& clock) {
   // Strips are sampled about as finely as this, so a larger picture is first averaged down.
   constexpr int size = 256;
   cv::Mat small = rgb;

@@ -94,7 +94,7 @@ Record ShardReader::record(std::size_t row) const {
     record.id = at.ids.at(row);
     record.split = at.splits.at(row);
   }
-  if (!at.keypoints.empty()) {
+  if (!at.keypoints.empty() && !std::isnan(at.keypoints.at(row * 6))) {
     Pose& pose = record.pose.emplace();
     for (std::size_t i = 0; i < 3; ++i) {
       pose.keypoints[i] = {at.keypoints.at(row * 6 + 2 * i), at.keypoints.at(row * 6 + 2 * i + 1)};

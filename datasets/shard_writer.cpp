@@ -21,6 +21,14 @@ struct Dictionary {
   }
 };
 
+// For a scene without a clock.
+Pose no_pose() {
+  Pose pose;
+  pose.keypoints.fill({NAN, NAN});
+  pose.image_from_dial.m.fill(NAN);
+  return pose;
+}
+
 // The rows turned into arrays. This is done before HDF5's lock is taken.
 struct Columns {
   std::vector<std::string> ids, splits;
@@ -42,7 +50,7 @@ struct Columns {
       meridiems.push_back(static_cast<std::int8_t>(record.label.truth.meridiem()));
       const Box box = record.label.box.value_or(Box{NAN, NAN, NAN, NAN});
       boxes.insert(boxes.end(), {box.x, box.y, box.width, box.height});
-      if (rendered && record.pose) add_pose(*record.pose);
+      if (rendered) add_pose(record.pose.value_or(no_pose()));
       offsets.push_back(offsets.back() + image.size());
       checksums.push_back(hash64(image));
       for (const auto& tag : record.tags) tag_names.number(tag.first);

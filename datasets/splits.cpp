@@ -153,6 +153,30 @@ Splits training_splits(const DataRequest& request) {
   return splits;
 }
 
+Splits mixed_splits(std::span<const Splits> sources, std::span<const double> weights, std::size_t count) {
+  const bool photos =
+      std::ranges::any_of(sources, [](const Splits& source) { return !is_rendered(*source.train); });
+  std::vector<DatasetPtr> train;
+  std::vector<DatasetPtr> validation;
+  std::vector<DatasetPtr> test;
+  for (const Splits& source : sources) {
+    DatasetPtr kept = source.train;
+    // One source may hold a copy of what another holds out.
+    for (const Splits& other : sources) {
+      if (&other != &source)
+        kept = without_duplicates_of(without_duplicates_of(kept, other.test), other.validation);
+    }
+    if (kept->size() == 0) {
+      throw InputError(strf("every training photo of {} is held out by another source. Leave it out.",
+                            kept->origin().name));
+    }
+    train.push_back(kept);
+    if (!photos || !is_rendered(*source.train)) validation.push_back(source.validation);
+    test.push_back(source.test);
+  }
+  return {mixture(train, weights, count), concatenate(validation), concatenate(test)};
+}
+
 DatasetPtr part_of(DatasetPtr whole, const DataRequest& request, const std::string& usual_split) {
   const std::vector<std::string> names = split_names(*whole);
   const bool validation_is_made = split_name(request.split) == "validation" &&

@@ -14,6 +14,9 @@ struct Splits {
 /// The request's split, if it has one, is what is trained on, and its count limits that.
 Splits training_splits(const DataRequest& request);
 
+/// Several sources as one of `count` examples. Where some are photos, only those validate.
+Splits mixed_splits(std::span<const Splits> sources, std::span<const double> weights, std::size_t count);
+
 /// The part of `whole` that the request names. With no split named, that is `usual_split` if the data has
 /// several splits, and otherwise all of it.
 DatasetPtr part_of(DatasetPtr whole, const DataRequest& request, const std::string& usual_split = {});

@@ -70,6 +70,7 @@ class Store final : public Dataset {
     if (settings.contains("renderer")) {
       const auto stream = settings.at("stream").get<std::string>();
       stream_ = stream_key(settings.at("seed").get<std::int64_t>(), stream);
+      image_size_ = settings.at("size").get<int>();
       // An ordinary generated set has no splits, so that `train` holds some of it back.
       if (stream != RenderSettings().split) stream_split_ = stream;
     }
@@ -86,6 +87,7 @@ class Store final : public Dataset {
     if (stream_) {
       record.id = rendered_id(index);
       record.split = stream_split_;
+      if (record.pose) record.pose->image_size = image_size_;
     }
     return record;
   }
@@ -127,6 +129,7 @@ class Store final : public Dataset {
   std::vector<std::size_t> starts_{0};
   std::optional<std::uint64_t> stream_;
   std::string stream_split_;
+  int image_size_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "datasets/subset.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace clocksmith {
 namespace {
@@ -10,16 +12,26 @@ struct Place {
   std::size_t index;
 };
 
+Place place_among(const std::vector<std::size_t>& starts, std::size_t index) {
+  const auto part = static_cast<std::size_t>(std::ranges::upper_bound(starts, index) - starts.begin()) - 1;
+  return {part, index - starts[part]};
+}
+
 // Images of other sets, found through a function.
 class Mapped final : public Dataset {
  public:
-  Mapped(std::vector<DatasetPtr> parts, std::size_t size, std::function<Place(std::size_t)> place)
-      : Dataset(parts.front()->origin()), parts_(std::move(parts)), size_(size), place_(std::move(place)) {}
+  Mapped(std::vector<DatasetPtr> parts, std::size_t size, std::function<Place(std::size_t)> place,
+         const std::optional<Origin>& origin = {})
+      : Dataset(origin.value_or(parts.front()->origin())),
+        parts_(std::move(parts)),
+        size_(size),
+        place_(std::move(place)) {}
 
   std::size_t size() const override { return size_; }
   Record record(std::size_t index) const override { return ask(&Dataset::record, index); }
   Label label(std::size_t index) const override { return ask(&Dataset::label, index); }
   std::string split(std::size_t index) const override { return ask(&Dataset::split, index); }
+  std::optional<Pose> pose(std::size_t index) const override { return ask(&Dataset::pose, index); }
   std::optional<Draw> draw(std::size_t index) const override { return ask(&Dataset::draw, index); }
 
   void read_images(Indices indices, const ImageSink& sink) const override {
@@ -68,6 +80,31 @@ class Mapped final : public Dataset {
   std::function<Place(std::size_t)> place_;
 };
 
+class Reboxed final : public Dataset {
+ public:
+  Reboxed(DatasetPtr data, std::vector<std::optional<Box>> boxes)
+      : Dataset(data->origin()), data_(std::move(data)), boxes_(std::move(boxes)) {}
+
+  std::size_t size() const override { return data_->size(); }
+  Label label(std::size_t index) const override { return {data_->label(index).truth, boxes_.at(index)}; }
+  std::string split(std::size_t index) const override { return data_->split(index); }
+  std::optional<Draw> draw(std::size_t index) const override { return data_->draw(index); }
+  void read_images(Indices indices, const ImageSink& sink) const override {
+    data_->read_images(indices, sink);
+  }
+  std::vector<std::uint64_t> checksums(Indices indices) const override { return data_->checksums(indices); }
+
+  Record record(std::size_t index) const override {
+    Record record = data_->record(index);
+    record.label.box = boxes_.at(index);
+    return record;
+  }
+
+ private:
+  DatasetPtr data_;
+  std::vector<std::optional<Box>> boxes_;
+};
+
 }  // namespace
 
 DatasetPtr slice(DatasetPtr data, std::size_t first, std::size_t count) {
@@ -100,10 +137,42 @@ DatasetPtr filter(const DatasetPtr& data, const std::function<bool(std::size_t)>
 DatasetPtr concatenate(std::vector<DatasetPtr> parts) {
   std::vector<std::size_t> starts{0};
   for (const auto& part : parts) starts.push_back(starts.back() + part->size());
-  return std::make_shared<Mapped>(std::move(parts), starts.back(), [starts](std::size_t i) {
-    const auto part = static_cast<std::size_t>(std::ranges::upper_bound(starts, i) - starts.begin()) - 1;
-    return Place{part, i - starts[part]};
-  });
+  return std::make_shared<Mapped>(std::move(parts), starts.back(),
+                                  [starts](std::size_t i) { return place_among(starts, i); });
+}
+
+DatasetPtr mixture(std::vector<DatasetPtr> parts, std::span<const double> weights, std::size_t count) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  Origin origin{{}, std::string(mixture_layout), Json::array()};
+  std::vector<std::size_t> starts{0};
+  std::vector<std::size_t> sizes;
+  double sum = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    sum += weights[i];
+    starts.push_back(static_cast<std::size_t>(std::llround(sum / total * static_cast<double>(count))));
+    sizes.push_back(parts[i]->size());
+    origin.name += (i > 0 ? " + " : "") + parts[i]->origin().name;
+    origin.skipped += parts[i]->origin().skipped;
+    const std::size_t uses = starts[i + 1] - starts[i];
+    origin.settings.push_back(
+        {{"content", content_key(*parts[i])}, {"uses", uses}, {"images", std::min(uses, sizes[i])}});
+  }
+  const auto place = [starts, sizes](std::size_t i) {
+    const Place use = place_among(starts, i);
+    return Place{use.part, use.index % sizes[use.part]};
+  };
+  return std::make_shared<Mapped>(std::move(parts), count, place, origin);
+}
+
+std::size_t distinct_images(const Dataset& data) {
+  if (data.origin().layout != mixture_layout) return data.size();
+  std::size_t count = 0;
+  for (const Json& part : data.origin().settings) count += part.at("images").get<std::size_t>();
+  return count;
+}
+
+DatasetPtr with_boxes(DatasetPtr data, std::vector<std::optional<Box>> boxes) {
+  return std::make_shared<Reboxed>(std::move(data), std::move(boxes));
 }
 
 }  // namespace clocksmith

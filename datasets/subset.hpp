@@ -20,4 +20,14 @@ DatasetPtr filter(const DatasetPtr& data, const std::function<bool(std::size_t)>
 /// The sets one after another.
 DatasetPtr concatenate(std::vector<DatasetPtr> parts);
 
+/// `count` uses of images, shared among the parts by weight. A part that is too small for its share repeats
+/// evenly.
+DatasetPtr mixture(std::vector<DatasetPtr> parts, std::span<const double> weights, std::size_t count);
+
+/// The size, less a mixture's repeats.
+std::size_t distinct_images(const Dataset& data);
+
+/// The same images with other boxes.
+DatasetPtr with_boxes(DatasetPtr data, std::vector<std::optional<Box>> boxes);
+
 }  // namespace clocksmith

@@ -9,18 +9,19 @@ namespace clocksmith {
 
 class Dense : public torch::nn::Module {
  public:
-  Dense(std::int64_t inputs, std::int64_t outputs, at::Generator& generator);
+  Dense(std::int64_t inputs, std::int64_t outputs, at::Generator& generator, double gain = 1);
   at::Tensor operator()(const at::Tensor& x) const;
 
  private:
   at::Tensor weight_, bias_;
 };
 
-/// Convolution, batch normalisation and ReLU, channels-last. The output is 1 / stride of the input's size.
+/// Convolution, batch normalisation and ReLU, channels-last.
 class ConvBlock : public torch::nn::Module {
  public:
   struct Shape {
-    std::int64_t channels, kernel, stride;
+    std::int64_t channels;
+    std::array<std::int64_t, 2> kernel, stride, padding;  // down and across
   };
 
   ConvBlock(std::int64_t inputs, Shape shape, at::Generator& generator);
@@ -29,6 +30,24 @@ class ConvBlock : public torch::nn::Module {
  private:
   Shape shape_;
   at::Tensor weight_, scale_, shift_, mean_, variance_;
+};
+
+/// Square blocks one after another, each giving 1 / stride of its input's size. They are `owner`'s block0,
+/// block1 and so on.
+class ConvStack {
+ public:
+  using Shapes = std::vector<std::array<std::int64_t, 3>>;  // channels, kernel and stride
+
+  ConvStack(torch::nn::Module& owner, const Shapes& shapes, std::int64_t size, at::Generator& generator);
+
+  std::int64_t outputs() const { return outputs_; }
+
+  /// From [batch, 3, size, size] to [batch, outputs].
+  at::Tensor operator()(at::Tensor x) const;
+
+ private:
+  std::vector<std::shared_ptr<ConvBlock>> blocks_;
+  std::int64_t outputs_ = 0;
 };
 
 }  // namespace clocksmith

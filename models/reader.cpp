@@ -1,23 +1,20 @@
 #include "models/reader.hpp"
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "models/tiny.hpp"
+#include "models/pretrained/weights.hpp"
 
 namespace clocksmith {
 
 NamedTensors Reader::weights() const {
-  NamedTensors all;
-  for (const auto& item : named_parameters()) all[item.key()] = item.value();
-  for (const auto& item : named_buffers()) all[item.key()] = item.value();
-  return all;
+  return tensors_of(*this);
 }
 
-std::shared_ptr<Reader> make_reader(const Json& config, std::int64_t seed) {
-  const std::string name = config.value("name", "");
-  if (name == "tiny") return make_tiny_reader(config, seed);
-  throw InputError(
-      strf("the model is {}, but must be {}. Check the name.", quote(name), alternatives(reader_names)));
+double Reader::training_bytes(std::int64_t examples, bool bf16) const {
+  // Each weight has a gradient and two moments. Activations grow with the pixels and, roughly, the root of
+  // the size.
+  double count = 0;
+  for (const auto& entry : weights()) count += static_cast<double>(entry.second.numel());
+  return 16 * count +
+         static_cast<double>(examples * image_size() * image_size()) * std::sqrt(count) * (bf16 ? 0.15 : 0.3);
 }
 
 }  // namespace clocksmith

@@ -22,7 +22,7 @@ constexpr std::array<TypeName, 5> type_names{{{"F32", at::kFloat},
 
 constexpr auto checksum_key = "xxh3_128";
 
-at::Tensor read_tensor(const Json& entry, std::string_view data) {
+at::Tensor mapped_tensor(const Json& entry, std::string_view data, const std::shared_ptr<MappedFile>& file) {
   const auto* type = std::ranges::find(type_names, entry.at("dtype").get<std::string>(), &TypeName::first);
   if (type == type_names.end())
     throw std::invalid_argument("a tensor has the type " + json_text(entry.at("dtype")));
@@ -33,6 +33,10 @@ at::Tensor read_tensor(const Json& entry, std::string_view data) {
   if (begin > end || end > data.size() || bytes != static_cast<double>(end - begin)) {
     throw std::invalid_argument("a tensor lies outside it");
   }
+  const char* start = data.data() + begin;
+  if (end > begin && reinterpret_cast<std::uintptr_t>(start) % at::elementSize(type->second) == 0)
+    return at::from_blob(
+        const_cast<char*>(start), shape, [file](void* /*data*/) {}, at::TensorOptions(type->second));
   at::Tensor tensor = at::empty(shape, type->second);
   if (end > begin) std::memcpy(tensor.data_ptr(), &data[begin], end - begin);
   return tensor;
@@ -71,8 +75,14 @@ void save_tensors(const fs::path& path, const TensorFile& file) {
 }
 
 TensorFile load_tensors(const fs::path& path) {
-  const MappedFile mapped(path);
-  const std::string_view bytes = mapped.bytes();
+  TensorFile file = map_tensors(path);
+  for (auto& entry : file.tensors) entry.second = entry.second.clone();
+  return file;
+}
+
+TensorFile map_tensors(const fs::path& path) {
+  const auto mapped = std::make_shared<MappedFile>(path);
+  const std::string_view bytes = mapped->bytes();
   try {
     std::uint64_t length = 0;
     if (bytes.size() >= sizeof length) std::memcpy(&length, bytes.data(), sizeof length);
@@ -84,7 +94,7 @@ TensorFile load_tensors(const fs::path& path) {
       if (item.key() == "__metadata__") {
         item.value().get_to(file.metadata);
       } else {
-        file.tensors[item.key()] = read_tensor(item.value(), data);
+        file.tensors[item.key()] = mapped_tensor(item.value(), data, mapped);
       }
     }
     if (const auto checksum = file.metadata.extract(checksum_key);

@@ -21,6 +21,9 @@ void save_tensors(const fs::path& path, const TensorFile& file);
 /// Reads to the CPU, and verifies the checksum if the file has one.
 TensorFile load_tensors(const fs::path& path);
 
+/// The same, but the tensors are the file's own pages, and must not be written to.
+TensorFile map_tensors(const fs::path& path);
+
 /// Copies `source` into `target`. A tensor that is missing, left over or of another shape is an InputError.
 void copy_tensors(const NamedTensors& source, const NamedTensors& target, const fs::path& source_path);
 

@@ -19,48 +19,50 @@ at::Tensor minute_waves(std::int64_t harmonics) {
 
 }  // namespace
 
-TimeDecoder::TimeDecoder(std::int64_t width, std::int64_t harmonics, at::Generator& generator)
-    : hour_(register_module("hour", std::make_shared<Dense>(width, hour_tokens, generator))),
-      context_(register_module("context", std::make_shared<Dense>(width, width, generator))),
-      hour_embedding_(
-          register_module("hour_embedding", std::make_shared<Dense>(hour_tokens, width, generator))),
-      minute_(register_module("minute", std::make_shared<Dense>(width, 2 * harmonics, generator))),
-      angles_(register_module("angles", std::make_shared<Dense>(width, 4, generator))),
-      waves_(register_buffer("waves", minute_waves(harmonics))) {}
+void DecodingReader::add_decoder(std::int64_t width, std::int64_t harmonics, double angle_weight,
+                                 at::Generator& generator) {
+  const auto decoder = register_module("decoder", std::make_shared<torch::nn::Module>());
+  const auto dense = [&](const char* name, std::int64_t inputs, std::int64_t outputs) {
+    return decoder->register_module(name, std::make_shared<Dense>(inputs, outputs, generator));
+  };
+  hour_ = dense("hour", width, hour_tokens);
+  context_ = dense("context", width, width);
+  hour_embedding_ = dense("hour_embedding", hour_tokens, width);
+  minute_ = dense("minute", width, 2 * harmonics);
+  angles_ = dense("angles", width, 4);
+  waves_ = decoder->register_buffer("waves", minute_waves(harmonics));
+  angle_weight_ = angle_weight;
+}
 
 // hours: [batch or 1, k]. Returns [batch, k, 60].
-at::Tensor TimeDecoder::minute_log_probs(const at::Tensor& state, const at::Tensor& hours) const {
+at::Tensor DecodingReader::minute_log_probs(const at::Tensor& features, const at::Tensor& hours) const {
   const at::Tensor one_hot = hours.unsqueeze(-1).eq(at::arange(hour_tokens, hours.options())).to(at::kFloat);
-  const at::Tensor hidden = ((*context_)(state).unsqueeze(1) + (*hour_embedding_)(one_hot)).relu();
+  const at::Tensor hidden = ((*context_)(features).unsqueeze(1) + (*hour_embedding_)(one_hot)).relu();
   return (*minute_)(hidden).matmul(waves_).log_softmax(-1);
 }
 
-at::Tensor TimeDecoder::log_probs(const at::Tensor& state, const at::Tensor& answers) const {
+at::Tensor DecodingReader::log_probs(const State& state, const at::Tensor& answers) {
   const at::Tensor hours = answers.div(60, "floor");
   const at::Tensor minute =
-      minute_log_probs(state, hours).gather(2, answers.remainder(60).unsqueeze(2)).squeeze(2);
-  return (*hour_)(state).log_softmax(-1).gather(1, hours) + minute * answers.ne(Answer::no_clock_code);
+      minute_log_probs(state.features, hours).gather(2, answers.remainder(60).unsqueeze(2)).squeeze(2);
+  return (*hour_)(state.features).log_softmax(-1).gather(1, hours) +
+         minute * answers.ne(Answer::no_clock_code);
 }
 
-Reader::Decoded TimeDecoder::decode(const at::Tensor& state) const {
-  const at::Tensor hour = (*hour_)(state).log_softmax(-1);
+at::Tensor DecodingReader::table(const State& state) {
+  const at::Tensor hour = (*hour_)(state.features).log_softmax(-1);
   const at::Tensor minute =
-      minute_log_probs(state, at::arange(12, state.options().dtype(at::kLong)).unsqueeze(0));
-  const at::Tensor times = (hour.narrow(1, 0, 12).unsqueeze(2) + minute).exp();  // [batch, 12, 60]
-  const at::Tensor no_clock = hour.narrow(1, 12, 1).exp();
-  const at::Tensor best = times.flatten(1).argmax(1, true);
-  // A time's confidence takes in the minutes that would count as the same answer.
-  const at::Tensor near = times + times.roll(1, 2) + times.roll(-1, 2) + times.roll(2, 2) + times.roll(-2, 2);
-  const at::Tensor declines = no_clock.gt(0.5);
-  return {best.masked_fill(declines, Answer::no_clock_code).squeeze(1),
-          at::where(declines, no_clock, near.flatten(1).gather(1, best)).squeeze(1)};
+      minute_log_probs(state.features, at::arange(12, hour.options().dtype(at::kLong)).unsqueeze(0));
+  return at::cat({(hour.narrow(1, 0, 12).unsqueeze(2) + minute).flatten(1), hour.narrow(1, 12, 1)}, 1);
 }
 
-at::Tensor TimeDecoder::angle_loss(const at::Tensor& state, const at::Tensor& truths) const {
+at::Tensor DecodingReader::own_loss(const State& state, const at::Tensor& truths,
+                                    const at::Tensor& /*landmarks*/) {
   const at::Tensor minutes = truths.to(at::kFloat).unsqueeze(1);
   const at::Tensor phase = at::cat({minutes * (turn / ClockTime::positions), minutes * (turn / 60)}, 1);
-  const at::Tensor errors = ((*angles_)(state)-at::cat({phase.cos(), phase.sin()}, 1)).square().sum(1);
-  return (errors * truths.ne(Answer::no_clock_code)).mean();
+  const at::Tensor errors =
+      ((*angles_)(state.features) - at::cat({phase.cos(), phase.sin()}, 1)).square().sum(1);
+  return (errors * truths.ne(Answer::no_clock_code)).mean() * angle_weight_;
 }
 
 }  // namespace clocksmith

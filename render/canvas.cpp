@@ -9,10 +9,6 @@
 namespace clocksmith {
 namespace {
 
-double length(Point p) {
-  return std::sqrt(p.x * p.x + p.y * p.y);
-}
-
 cairo_t* context_on(Pixels pixels) {
   cairo_surface_t* surface = cairo_image_surface_create_for_data(
       pixels.data, CAIRO_FORMAT_RGB24, pixels.width, pixels.height, pixels.width * 4);
@@ -23,14 +19,32 @@ cairo_t* context_on(Pixels pixels) {
 
 }  // namespace
 
+const std::vector<Point>& unit_circle(double pixels) {
+  static const auto circles = [] {
+    std::array<std::vector<Point>, 6> all;
+    for (std::size_t level = 0; level < all.size(); ++level) {
+      const int count = 8 << level;
+      for (int i = 0; i < count; ++i) all[level].push_back(direction({360.0 * i / count}));
+    }
+    return all;
+  }();
+  // With n corners, the sides are at most r (π / n)² / 2 from the circle. This keeps that under 0.15 px.
+  return *std::find_if(circles.begin(), circles.end() - 1, [&](const std::vector<Point>& circle) {
+    return static_cast<double>(circle.size() * circle.size()) >= 33 * pixels;
+  });
+}
+
 Canvas::Canvas(Pixels pixels, const Homography& image_from_dial, Options options)
-    : context_(context_on(pixels), cairo_destroy),
-      // Cairo's fast anti-aliasing paints everything a little to the left.
-      image_from_dial_(Homography::scaling(1, 1, {options.smooth ? 0.23 : 0, 0}) * image_from_dial),
-      options_(options),
-      scale_(std::max(length(image_from_dial({0.5, 0}) - image_from_dial({-0.5, 0})),
-                      length(image_from_dial({0, 0.5}) - image_from_dial({0, -0.5})))) {
+    : context_(context_on(pixels), cairo_destroy), options_(options) {
   cairo_set_antialias(context_.get(), options.smooth ? CAIRO_ANTIALIAS_FAST : CAIRO_ANTIALIAS_NONE);
+  set_plane(image_from_dial);
+}
+
+void Canvas::set_plane(const Homography& image_from_dial) {
+  // Cairo's fast anti-aliasing paints everything a little to the left.
+  image_from_dial_ = Homography::scaling(1, 1, {options_.smooth ? 0.23 : 0, 0}) * image_from_dial;
+  scale_ = std::max(length(image_from_dial({0.5, 0}) - image_from_dial({-0.5, 0})),
+                    length(image_from_dial({0, 0.5}) - image_from_dial({0, -0.5})));
 }
 
 void Canvas::polygon(std::span<const Point> corners, Point offset, double size) {
@@ -42,18 +56,7 @@ void Canvas::polygon(std::span<const Point> corners, Point offset, double size) 
 }
 
 void Canvas::disc(double radius) {
-  constexpr std::size_t most = 256;
-  static const auto circle = [] {
-    std::array<Point, most> points;
-    for (std::size_t i = 0; i < most; ++i) points[i] = direction({360.0 * static_cast<double>(i) / most});
-    return points;
-  }();
-  // With n corners, the sides are at most r (π / n)² / 2 from the circle. This keeps that under 0.15 px.
-  std::size_t count = 8;
-  while (count < most && static_cast<double>(count * count) < 33 * radius * scale_) count *= 2;
-  std::array<Point, most> corners;
-  for (std::size_t i = 0; i < count; ++i) corners[i] = circle[i * (most / count)];
-  polygon(std::span(corners).first(count), {}, radius);
+  polygon(unit_circle(radius * scale_), {}, radius);
 }
 
 void Canvas::bar(Point from, Point to, double width) {

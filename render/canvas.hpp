@@ -17,6 +17,9 @@ struct Pixels {
   int height = 0;
 };
 
+/// The corners of a circle of radius 1, as few as look round where that radius covers `pixels`.
+const std::vector<Point>& unit_circle(double pixels);
+
 /// Paints shapes that are given in dial space. The perspective is applied to their corners, so everything is
 /// drawn once, at its final size. Shapes gather until `fill` paints their union.
 class Canvas {
@@ -28,6 +31,10 @@ class Canvas {
   };
 
   Canvas(Pixels pixels, const Homography& image_from_dial, Options options);
+
+  /// Later shapes lie in this plane.
+  void set_plane(const Homography& image_from_dial);
+  const Homography& plane() const { return image_from_dial_; }
 
   /// About how many pixels a length of 1 covers.
   double scale() const { return scale_; }
@@ -46,7 +53,7 @@ class Canvas {
   std::unique_ptr<_cairo, void (*)(_cairo*)> context_;
   Homography image_from_dial_;
   Options options_;
-  double scale_;
+  double scale_ = 0;
 };
 
 }  // namespace clocksmith

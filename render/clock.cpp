@@ -19,9 +19,9 @@ std::pair<double, double> extent_of_circle(const Homography& map, std::size_t ro
 
 }  // namespace
 
-Keypoints keypoints(const Clock& clock, const Homography& image_from_dial) {
-  return {image_from_dial({}), image_from_dial(clock.hour_hand.tip()),
-          image_from_dial(clock.minute_hand.tip())};
+Keypoints keypoints(const Movement& movement, const Homography& image_from_dial) {
+  return {image_from_dial({}), image_from_dial(movement.hour_hand.tip()),
+          image_from_dial(movement.minute_hand.tip())};
 }
 
 Box bounding_box(const Clock& clock, const Homography& image_from_dial) {
@@ -38,12 +38,10 @@ Box bounding_box(const Clock& clock, const Homography& image_from_dial) {
     x = extent_of_circle(image_from_dial, 0);
     y = extent_of_circle(image_from_dial, 3);
   }
-  return {static_cast<float>(x.first), static_cast<float>(y.first), static_cast<float>(x.second - x.first),
-          static_cast<float>(y.second - y.first)};
+  return Box::between({x.first, y.first}, {x.second, y.second});
 }
 
 Tags style_tags(const Clock& clock) {
-  const auto yes_no = [](bool present) { return present ? "yes" : "no"; };
   const char* numerals = "none";
   if (clock.numerals) numerals = clock.numerals->roman ? "roman" : "arabic";
   return {{"face", clock.square ? "square" : "round"},

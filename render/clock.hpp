@@ -84,16 +84,28 @@ struct Clock {
   std::vector<StrayLine> stray_lines;
 };
 
+/// The hands of a clock of any family, and where they are.
+struct Movement {
+  ClockTime time;
+  Homography frame_from_dial;
+  Hand hour_hand;
+  Hand minute_hand;
+};
+
 /// The centre, the tip of the hour hand and the tip of the minute hand.
 using Keypoints = std::array<Point, 3>;
 
-Keypoints keypoints(const Clock& clock, const Homography& image_from_dial);
+Keypoints keypoints(const Movement& movement, const Homography& image_from_dial);
 
 /// The box around the case. It may reach beyond the image.
 Box bounding_box(const Clock& clock, const Homography& image_from_dial);
 
 /// Named categories of an image, for breakdowns.
 using Tags = std::vector<std::pair<std::string, std::string>>;
+
+inline const char* yes_no(bool present) {
+  return present ? "yes" : "no";
+}
 
 Tags style_tags(const Clock& clock);
 

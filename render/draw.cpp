@@ -8,12 +8,7 @@ namespace {
 
 // The point for a minute mark on a ring of radius 1, which may be a square.
 Point mark(int minute, bool square) {
-  static const auto ring = [] {
-    std::array<Point, 60> points;
-    for (std::size_t i = 0; i < points.size(); ++i) points[i] = direction({6.0 * static_cast<double>(i)});
-    return points;
-  }();
-  const Point p = ring[static_cast<std::size_t>(minute % 60)];
+  const Point p = minute_direction(minute);
   return square ? p * (1 / std::max(std::abs(p.x), std::abs(p.y))) : p;
 }
 

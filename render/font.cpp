@@ -17,9 +17,9 @@
 namespace clocksmith {
 namespace {
 
-constexpr std::array<std::string_view, 24> numeral_texts{"1", "2",  "3",   "4",    "5",  "6",  "7",   "8",
-                                                         "9", "10", "11",  "12",   "I",  "II", "III", "IV",
-                                                         "V", "VI", "VII", "VIII", "IX", "X",  "XI",  "XII"};
+constexpr std::array<std::string_view, 25> numeral_texts{
+    "1",  "2",   "3",  "4", "5",  "6",   "7",    "8",  "9", "10", "11",  "12",  "I",
+    "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "IIII"};
 
 // Receives a glyph from FreeType, in font units with y turned down.
 struct Pen {
@@ -95,11 +95,10 @@ Outline trace(FT_Face face, std::string_view text, const fs::path& path) {
 // Douglas and Peucker's simplification. Appends the points to keep of line[1..].
 void simplify(std::span<const Point> line, double tolerance, Polygon& kept) {
   const Point chord = line.back() - line.front();
-  const double length = std::sqrt(chord.x * chord.x + chord.y * chord.y);
+  const double span = length(chord);
   const auto deviation = [&](const Point& point) {
     const Point p = point - line.front();
-    return length > 1e-9 ? std::abs(p.x * chord.y - p.y * chord.x) / length
-                         : std::sqrt(p.x * p.x + p.y * p.y);
+    return span > 1e-9 ? std::abs(p.x * chord.y - p.y * chord.x) / span : length(p);
   };
   const auto farthest = std::ranges::max_element(line, {}, deviation);
   if (deviation(*farthest) <= tolerance) {
@@ -124,10 +123,13 @@ Font::Font(const fs::path& path) {
     throw InputError(strf("{} is not a font. Name a TrueType or OpenType file.", path.string()));
   }
   constexpr double tolerance_pixels = 0.3;
-  for (std::size_t i = 0; i < numeral_texts.size(); ++i) {
-    const Outline exact = trace(face, numeral_texts[i], path);
+  std::vector<std::string> texts(numeral_texts.begin(), numeral_texts.end());
+  for (char letter = 'A'; letter <= 'Z'; ++letter)
+    texts.emplace_back(1, FT_Get_Char_Index(face, static_cast<FT_ULong>(letter)) == 0 ? 'I' : letter);
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const Outline exact = trace(face, texts[i], path);
     for (std::size_t level = 0; level < detail_pixels.size(); ++level) {
-      Outline& outline = numerals_[level][i];
+      Outline& outline = outlines_[level][i];
       outline.width = exact.width;
       for (const Polygon& contour : exact.contours) {
         Polygon kept;
@@ -139,9 +141,13 @@ Font::Font(const fs::path& path) {
 }
 
 const Outline& Font::numeral(int hour, bool roman, double pixels) const {
+  return outline(static_cast<std::size_t>(hour) + (roman ? 11 : -1), pixels);
+}
+
+const Outline& Font::outline(std::size_t text, double pixels) const {
   std::size_t level = 0;
   while (level + 1 < detail_pixels.size() && detail_pixels[level] < pixels) ++level;
-  return numerals_[level].at(static_cast<std::size_t>(hour) + (roman ? 11 : -1));
+  return outlines_[level].at(text);
 }
 
 }  // namespace clocksmith

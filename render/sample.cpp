@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 // Values are drawn in statements or braced lists only: compilers order function arguments as they please.
 
@@ -14,10 +13,7 @@ Rgb grey(double level) {
 }
 
 Rgb sample_colour(const Palette& palette, RandomStream& random) {
-  double pick = random.uniform() * std::accumulate(palette.begin(), palette.end(), 0.0);
-  std::size_t family = 0;
-  while (family + 1 < palette.size() && pick >= palette[family]) pick -= palette[family++];
-  switch (family) {
+  switch (random.weighted(palette)) {
     case 0:
       return grey(random.uniform({0.78, 1}));
     case 1:

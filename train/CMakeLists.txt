@@ -1,5 +1,5 @@
 clocksmith_library(train TORCH
-  SOURCES augmentation.cpp batches.cpp compute.cpp curves.cpp image_feed.cpp model_folder.cpp negatives.cpp
+  SOURCES augmentation.cpp batches.cpp compute.cpp curves.cpp image_feed.cpp locator.cpp model_folder.cpp negatives.cpp
           objective.cpp optimizer.cpp predict.cpp run.cpp schedules.cpp settings.cpp trainer.cpp
   PUBLIC clocksmith::analysis clocksmith::models
   PRIVATE Boost::headers TBB::tbb)

@@ -65,7 +65,12 @@ Jitter sample_jitter(RandomStream random, double strength) {
   return jitter;
 }
 
+void mirror(Jitter& jitter) {
+  for (const std::size_t row : {0, 3}) jitter.input_from_output[row] *= -1;
+}
+
 Augmenter::Augmenter(int size, at::Device device) {
+  if (size == 0) return;
   const at::Tensor along = (at::arange(size, at::kFloat) + 0.5) * (2.0 / size) - 1;
   const at::Tensor x = along.repeat({size});
   const at::Tensor y = along.repeat_interleave(size);

@@ -28,9 +28,13 @@ inline constexpr std::int64_t jitter_width = sizeof(Jitter) / sizeof(float);
 /// all, from none at 0 to the usual at 1.
 Jitter sample_jitter(RandomStream random, double strength);
 
+/// Makes it exchange left and right as well. That does change the time.
+void mirror(Jitter& jitter);
+
 /// Applies jitters to a whole batch, with the same tensor operations on every device.
 class Augmenter {
  public:
+  /// A size of 0 makes one that cannot be used.
   Augmenter(int size, at::Device device);
 
   /// `pixels` is uint8 [batch, size, size, 3] and `jitters` is [batch, jitter_width]. Returns a reader's

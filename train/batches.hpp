@@ -14,6 +14,7 @@ struct Example {
   Jitter jitter;
   std::array<std::int64_t, most_answers> answers{};  // codes; the chosen one first, then the rejected one
   std::array<float, 2> reference{};                  // the reference's log-probabilities of those two
+  Landmarks landmarks{};
 };
 
 /// The example at each position of a pass. As a pure function, it lets a run resume anywhere.
@@ -21,9 +22,16 @@ using Schedule = std::function<Example(std::int64_t position)>;
 
 /// Examples on the device, one a row.
 struct Batch {
-  at::Tensor pixels, jitters, answers, reference;
+  at::Tensor pixels, jitters, answers, reference, landmarks;
+  std::vector<Picture> pictures;  // in place of pixels, for a reader that takes them
 
-  std::int64_t size() const { return pixels.size(0); }
+  std::int64_t size() const { return answers.size(0); }
+  Batch slice(std::int64_t first, std::int64_t last) const;
+
+  /// As in training, or else with no augmentation.
+  Sight lesson(const Augmenter& augment, std::uint64_t seed) const;
+  Sight question() const;
+
   Batch map(const std::function<at::Tensor(const at::Tensor&)>& change) const;
   void copy_from(const Batch& other) const;
 };

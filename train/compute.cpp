@@ -71,10 +71,17 @@ std::size_t Compute::cache_budget() const {
                   std::size_t{2} << 30U);
 }
 
-at::Tensor Compute::encode(Reader& reader, const at::Tensor& images) const {
+std::int64_t Compute::reading_batch(const Reader& reader) const {
+  // A CPU is quickest with batches that stay in its cache. A GPU has no graph here, so it needs large ones.
+  const int size = reader.image_size();
+  if (size == 0) return device.is_cuda() ? 16 : 4;
+  return std::max(1, (device.is_cuda() ? 4096 : 64) * 64 * 64 / (size * size));
+}
+
+Reader::State Compute::encode(Reader& reader, const Sight& sight) const {
   std::optional<Autocast> autocast;
   if (bf16) autocast.emplace(device.type());
-  return reader.encode(images);
+  return reader.encode(sight);
 }
 
 Compute choose_compute(const ComputeRequest& request) {

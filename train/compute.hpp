@@ -27,7 +27,10 @@ struct Compute {
   std::size_t cache_budget() const;
 
   /// The reader's pass over the images, in this precision. Weights stay in fp32.
-  at::Tensor encode(Reader& reader, const at::Tensor& images) const;
+  Reader::State encode(Reader& reader, const Sight& sight) const;
+
+  /// How many images a reader is given at once when it takes no gradients.
+  std::int64_t reading_batch(const Reader& reader) const;
 };
 
 /// Says what it chose. A GPU that is asked for and absent is an InputError.

@@ -20,6 +20,9 @@ bool built_with_cuda();
 int gpu_count();
 GpuInfo gpu_info(at::Device device);
 
+/// The most that tensors have taken at one time.
+std::int64_t peak_gpu_bytes(at::Device device);
+
 enum class Lane : std::uint8_t { compute, transfer };
 
 /// Runs `work` on a stream of that lane's own, and waits for it. On a CPU it just runs it.

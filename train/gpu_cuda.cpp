@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAException.h>
 #include <c10/cuda/CUDAFunctions.h>
 #include <c10/cuda/CUDAGuard.h>
@@ -41,6 +42,10 @@ GpuInfo gpu_info(at::Device device) {
   std::size_t total = 0;
   C10_CUDA_CHECK(cudaMemGetInfo(&info.free_bytes, &total));
   return info;
+}
+
+std::int64_t peak_gpu_bytes(at::Device device) {
+  return c10::cuda::CUDACachingAllocator::getDeviceStats(device.index()).allocated_bytes[0].peak;
 }
 
 void in_lane(at::Device device, Lane lane, const std::function<void()>& work) {

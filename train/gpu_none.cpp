@@ -14,6 +14,10 @@ GpuInfo gpu_info(at::Device /*device*/) {
   throw std::logic_error("this build has no GPU to describe");
 }
 
+std::int64_t peak_gpu_bytes(at::Device /*device*/) {
+  return 0;
+}
+
 void in_lane(at::Device /*device*/, Lane /*lane*/, const std::function<void()>& work) {
   work();
 }

@@ -6,9 +6,10 @@
 
 namespace clocksmith {
 
-ImageFeed::ImageFeed(DatasetPtr data, View view, const Compute& compute, std::size_t reads)
-    : data_(std::move(data)), view_(view), device_(compute.device) {
-  const auto size = static_cast<std::size_t>(view.size);
+ImageFeed::ImageFeed(DatasetPtr data, const Reader& reader, Framing framing, const Compute& compute,
+                     std::size_t reads)
+    : data_(std::move(data)), reader_(reader), view_{framing, reader.image_size()}, device_(compute.device) {
+  const auto size = static_cast<std::size_t>(view_.size);
   if (reads > data_->size() && data_->size() * size * size * 3 <= compute.cache_budget())
     present_.resize(data_->size());
 }
@@ -22,6 +23,18 @@ at::Tensor ImageFeed::fetch(Indices indices) const {
     rgb.copyTo(all.rowRange(top, top + view_.size));
   });
   return host.to(device_, at::kByte, /*non_blocking=*/true);
+}
+
+std::vector<Picture> ImageFeed::prepare(Indices indices) const {
+  std::vector<Picture> pictures(indices.size());
+  data_->read_views(indices, view_, [&](std::size_t position, const cv::Mat& rgb) {
+    const at::Tensor pixels = at::empty({rgb.rows, rgb.cols, 3}, at::kByte);
+    rgb.copyTo(cv::Mat(rgb.size(), CV_8UC3, pixels.data_ptr()));
+    Picture& picture = pictures[position] = reader_.prepare(pixels);
+    picture.meridiem = data_->label(indices[position]).truth.meridiem();
+  });
+  for (Picture& picture : pictures) picture.tiles = picture.tiles.to(device_);
+  return pictures;
 }
 
 at::Tensor ImageFeed::load(Indices indices) {

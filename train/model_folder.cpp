@@ -3,7 +3,9 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
-#include "train/settings.hpp"
+#include "models/catalogue.hpp"
+#include "models/pretrained/published.hpp"
+#include "models/vlm/adapter.hpp"
 #include "train/trainer.hpp"
 
 namespace clocksmith {
@@ -13,29 +15,57 @@ constexpr std::string_view weights_name = "model.safetensors";
 constexpr std::string_view config_name = "config.json";
 constexpr std::string_view seen_name = "seen.json";
 
+Model published_model(const std::string& name) {
+  if (!Published::is_hub_name(name) && !fs::exists(fs::path(name) / config_name) &&
+      !fs::exists(fs::path(name) / adapter_config_name)) {
+    throw InputError(strf(
+        "the model {} is not a folder that `clocksmith train` wrote, nor a published VLM. Check the path.",
+        quote(name)));
+  }
+  Model model = new_model(name, {}, 0);
+  if (kind_of(model.reader->config()) != ReaderKind::language) {
+    throw InputError(
+        strf("the model {} cannot tell the time until it is trained. Give it to `train` as --model.",
+             quote(name)));
+  }
+  Digest checksum;
+  checksum.add(model.reader->config().at("checksum").get<std::string>());
+  if (const fs::path adapter = Published(name).folder() / adapter_weights_name; fs::exists(adapter))
+    checksum.add(MappedFile(adapter).bytes());
+  model.checksum = checksum.text();
+  return model;
+}
+
 }  // namespace
+
+Model new_model(const std::string& name, const ReaderOptions& options, std::int64_t seed) {
+  const auto reader = new_reader(name, options, seed);
+  // The paper's models see whole scenes.
+  return {reader, reader->image_size() == 0 ? Framing::whole : Framing::box};
+}
+
+fs::path weights_file(const fs::path& folder) {
+  return folder / (fs::exists(folder / adapter_weights_name) ? adapter_weights_name : weights_name);
+}
 
 Model load_model(const fs::path& path) {
   const bool checkpoint = path.filename() == checkpoint_name;
   const fs::path folder = checkpoint ? fs::absolute(path).parent_path() : path;
   const auto settings = folder_settings(folder, model_kind);
-  if (!settings) {
-    throw InputError(strf("the model {} is not a folder that `clocksmith train` wrote. Check the path.",
-                          quote(path.string())));
-  }
+  if (!settings) return published_model(path.string());
   if (!checkpoint && !finished_config(folder)) {
     throw InputError(
         strf("the model {} is unfinished. Repeat its `train` command to resume it.", path.string()));
   }
-  const fs::path weights = checkpoint ? path : folder / weights_name;
-  TensorFile file = load_tensors(weights);
-  std::erase_if(file.tensors, [](const auto& entry) { return entry.first.starts_with("adamw."); });
+  const fs::path weights = checkpoint ? path : weights_file(folder);
+  TensorFile file = map_tensors(weights);
+  std::erase_if(file.tensors, [](const auto& entry) {
+    return entry.first.starts_with("adamw.") || entry.first.starts_with("best.");
+  });
   try {
-    Model model{make_reader(Json::parse(file.metadata.at("reader")), 0),
-                static_cast<Framing>(choice_index(settings->at("view"), framing_names)),
-                Seen(read_json(folder / seen_name)), Digest().add(MappedFile(weights).bytes()).text()};
-    copy_tensors(file.tensors, model.reader->weights(), weights);
-    return model;
+    return {saved_reader(Json::parse(file.metadata.at("reader")), file.tensors, weights),
+            static_cast<Framing>(choice_index(settings->at("view"), framing_names)),
+            Seen(read_json(folder / seen_name)), Digest().add(MappedFile(weights).bytes()).text()};
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
@@ -49,7 +79,10 @@ void save_seen(const fs::path& folder, const Seen& seen) {
 }
 
 void save_model(const fs::path& folder, const Reader& reader, const Json& config) {
-  save_tensors(folder / weights_name, {reader.weights(), {{"reader", json_text(reader.config())}}});
+  const Json adapter = reader.adapter_config();
+  if (!adapter.is_null()) write_json(folder / adapter_config_name, adapter);
+  save_tensors(folder / (adapter.is_null() ? weights_name : adapter_weights_name),
+               {reader.weights(), {{"format", "pt"}, {"reader", json_text(reader.config())}}});
   write_json(folder / config_name, config);
 }
 

@@ -16,7 +16,13 @@ struct Model {
   std::string checksum;  // of the weights
 };
 
-/// Opens a finished run's folder, or the checkpoint file of an unfinished one.
+/// An untrained reader, as new_reader makes it.
+Model new_model(const std::string& name, const ReaderOptions& options, std::int64_t seed);
+
+/// Where a run's folder has its weights, or will.
+fs::path weights_file(const fs::path& folder);
+
+/// Opens a finished run's folder, the checkpoint file of an unfinished one, or a published VLM or adapter.
 Model load_model(const fs::path& path);
 
 /// Written before training, so that checkpoints have it too.

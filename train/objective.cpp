@@ -17,11 +17,13 @@ std::vector<std::string> term_names(Objective objective) {
 }
 
 std::vector<at::Tensor> objective_terms(const TrainSettings& settings, Reader& reader,
-                                        const at::Tensor& state, const Batch& batch) {
+                                        const Reader::State& state, const Batch& batch) {
   const bool dpo = settings.objective == Objective::dpo;
   const at::Tensor log_probs = reader.log_probs(state, batch.answers.narrow(1, 0, dpo ? 2 : 1));
   const at::Tensor chosen = log_probs.select(1, 0).mean();
-  const auto sft_loss = [&] { return reader.own_loss(state, batch.answers.select(1, 0)) - chosen; };
+  const auto sft_loss = [&] {
+    return reader.own_loss(state, batch.answers.select(1, 0), batch.landmarks) - chosen;
+  };
   if (!dpo) return {sft_loss(), chosen};
 
   const at::Tensor margins = dpo_margins(log_probs, batch.reference, settings.beta);

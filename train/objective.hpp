@@ -18,6 +18,6 @@ std::vector<std::string> term_names(Objective objective);
 
 /// Scalars for one batch: the loss to minimise, and then figures for the log.
 std::vector<at::Tensor> objective_terms(const TrainSettings& settings, Reader& reader,
-                                        const at::Tensor& state, const Batch& batch);
+                                        const Reader::State& state, const Batch& batch);
 
 }  // namespace clocksmith

@@ -20,26 +20,41 @@ double learning_rate(const TrainSettings& settings, std::int64_t step) {
   return settings.rate * (1 + std::cos(std::numbers::pi * (at - rising) / (steps - rising))) / 2;
 }
 
-AdamW::AdamW(const NamedTensors& parameters, double weight_decay) : groups_{{{weight_decay, {}}, {0, {}}}} {
+AdamW::AdamW(const Reader& reader, const TrainSettings& settings) : clip_(settings.clip) {
+  const std::array rates{settings.rate, settings.vision_rate, settings.projector_rate};
+  const NamedTensors parameters = reader.weights();
   for (const auto& [name, parameter] : parameters) {
     if (!parameter.requires_grad()) continue;
-    groups_[parameter.dim() > 1 ? 0 : 1].slots.push_back(
-        {name, parameter, at::zeros_like(parameter), at::zeros_like(parameter)});
+    const Group group{rates.at(static_cast<std::size_t>(reader.part_of(name))) / settings.rate,
+                      parameter.dim() > 1 ? settings.weight_decay : 0};
+    groups_[group].push_back({name, parameter, at::zeros_like(parameter), at::zeros_like(parameter)});
   }
   const auto scalar = at::TensorOptions(at::kFloat).device(parameters.begin()->second.device());
   rate_ = at::zeros({}, scalar);
   steps_ = at::zeros({}, scalar);
 }
 
+void AdamW::clip_gradients() const {
+  std::vector<at::Tensor> gradients;
+  for (const auto& group : groups_) {
+    for (const Slot& slot : group.second) {
+      if (slot.parameter.grad().defined()) gradients.push_back(slot.parameter.grad());
+    }
+  }
+  const at::Tensor norm = at::stack(at::_foreach_norm(gradients)).norm();
+  at::_foreach_mul_(gradients, (clip_ / (norm + 1e-6)).clamp_max(1));
+}
+
 void AdamW::step() {
   const at::NoGradGuard no_gradients;
+  if (clip_ > 0) clip_gradients();
   steps_.add_(1);
-  for (const Group& group : groups_) {
+  for (const auto& [group, slots] : groups_) {
     std::vector<at::Tensor> parameters;
     std::vector<at::Tensor> gradients;
     std::vector<at::Tensor> means;
     std::vector<at::Tensor> squares;
-    for (const Slot& slot : group.slots) {
+    for (const Slot& slot : slots) {
       if (!slot.parameter.grad().defined()) continue;
       parameters.push_back(slot.parameter);
       gradients.push_back(std::exchange(slot.parameter.mutable_grad(), {}));
@@ -48,14 +63,15 @@ void AdamW::step() {
     }
     if (parameters.empty()) continue;
     at::_fused_adamw_(parameters, gradients, means, squares, {}, std::vector(parameters.size(), steps_),
-                      rate_, 0.9, 0.999, group.weight_decay, 1e-8, /*amsgrad=*/false, /*maximize=*/false);
+                      group.rate_share == 1 ? rate_ : rate_ * group.rate_share, 0.9, 0.999,
+                      group.weight_decay, 1e-8, /*amsgrad=*/false, /*maximize=*/false);
   }
 }
 
 NamedTensors AdamW::state() const {
   NamedTensors state{{"adamw.steps", steps_}};
-  for (const Group& group : groups_) {
-    for (const Slot& slot : group.slots) {
+  for (const auto& group : groups_) {
+    for (const Slot& slot : group.second) {
       state["adamw.mean." + slot.name] = slot.mean;
       state["adamw.square." + slot.name] = slot.square;
     }

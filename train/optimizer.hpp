@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/safetensors.hpp"
+#include "models/reader.hpp"
 #include "train/settings.hpp"
 
 namespace clocksmith {
@@ -15,11 +15,12 @@ std::int64_t step_count(const TrainSettings& settings);
 class AdamW {
  public:
   /// Vectors, which are biases and normalisation scales, get no decay.
-  AdamW(const NamedTensors& parameters, double weight_decay);
+  AdamW(const Reader& reader, const TrainSettings& settings);
 
+  /// The rate of the main part. The others keep their proportion to it.
   void set_rate(double rate) const { rate_.fill_(rate); }
 
-  /// Uses up the gradients. Parameters that have none are left alone.
+  /// Clips the gradients, and uses them up. Parameters that have none are left alone.
   void step();
 
   /// The moments and the step count, sharing their memory.
@@ -31,11 +32,14 @@ class AdamW {
     at::Tensor parameter, mean, square;
   };
   struct Group {
-    double weight_decay;
-    std::vector<Slot> slots;
+    double rate_share, weight_decay;
+    auto operator<=>(const Group&) const = default;
   };
 
-  std::array<Group, 2> groups_;
+  void clip_gradients() const;
+
+  std::map<Group, std::vector<Slot>> groups_;
+  double clip_;
   at::Tensor rate_, steps_;
 };
 

@@ -7,17 +7,17 @@ namespace clocksmith {
 
 std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& compute) {
   const at::NoGradGuard no_gradients;
-  reader.to(compute.device);
+  reader.place(compute.device, compute.bf16);
   reader.eval();
   const auto count = static_cast<std::int64_t>(feed.data().size());
   const at::Tensor answers = at::empty({count}, at::TensorOptions(at::kLong).device(compute.device));
   const at::Tensor confidences = at::empty_like(answers, at::kFloat);
   const Schedule in_order = [](std::int64_t position) { return Example{static_cast<std::size_t>(position)}; };
   Progress progress("predict", count);
-  // A CPU is quickest with batches that stay in its cache.
-  BatchStream batches(feed, in_order, 0, count, compute.device.is_cuda() ? 1024 : 64);
+  BatchStream batches(feed, in_order, 0, count, compute.reading_batch(reader));
   for (std::int64_t done = 0; const auto batch = batches.next(); done += batch->size()) {
-    const Reader::Decoded decoded = reader.decode(compute.encode(reader, plain_images(batch->pixels)));
+    const Reader::Decoded decoded =
+        reader.answer(batch->question(), [&](const Sight& sight) { return compute.encode(reader, sight); });
     answers.narrow(0, done, batch->size()).copy_(decoded.answers);
     confidences.narrow(0, done, batch->size()).copy_(decoded.confidences);
     progress.advance(batch->size());
@@ -35,7 +35,7 @@ std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& 
 
 std::vector<Prediction> predict(Reader& reader, const DatasetPtr& data, Framing view,
                                 const Compute& compute) {
-  ImageFeed feed(data, {view, reader.image_size()}, compute, data->size());
+  ImageFeed feed(data, reader, view, compute, data->size());
   return predict(reader, feed, compute);
 }
 

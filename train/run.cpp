@@ -4,18 +4,18 @@
 
 #include "analysis/metrics.hpp"
 #include "core/error.hpp"
+#include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "datasets/subset.hpp"
+#include "models/catalogue.hpp"
+#include "train/gpu.hpp"
 #include "train/predict.hpp"
 #include "train/schedules.hpp"
 
 namespace clocksmith {
 namespace {
-
-// Raise this with any change that makes the same settings give other weights.
-constexpr int training_logic = 1;
 
 constexpr std::string_view own_reference_name = "reference.safetensors";
 
@@ -33,7 +33,7 @@ File lock_folder(const fs::path& folder) {
 void release_if_barren(const fs::path& folder, const Json& identity) {
   const auto bound = folder_settings(folder, model_kind);
   if (!bound || differences(*bound, identity).empty()) return;
-  if (fs::exists(folder / checkpoint_name) || fs::exists(folder / "model.safetensors")) return;
+  if (fs::exists(folder / checkpoint_name) || fs::exists(weights_file(folder))) return;
   const File lock = lock_folder(folder);
   fs::remove(folder / own_reference_name);
   rebind_folder(folder, model_kind, identity);
@@ -49,63 +49,84 @@ Reference load_or_score(const fs::path& file, const std::function<Reference()>& 
   return reference;
 }
 
-}  // namespace
-
-Run::Run(const TrainSettings& settings, Splits data, const fs::path& parent)
-    : settings_(with_defaults(settings, !parent.empty())), data_(std::move(data)) {
-  if (parent.empty() && settings_.objective != Objective::sft) {
-    throw InputError(strf("the objective is {}, which starts from an SFT model. Give one with --init DIR.",
-                          objective_names[static_cast<std::size_t>(settings_.objective)]));
-  }
-  // Building a reader also checks the name, with or without a parent.
-  model_.reader = make_reader({{"name", settings_.model}}, settings_.seed);
-  if (!parent.empty()) model_ = load_model(parent);
-  model_.view = settings_.view.value_or(model_.view);
-  settings_.view = model_.view;
-  identity_ = to_json(settings_);
-  identity_.update({{"reader", model_.reader->config()},
-                    {"parent", model_.checksum},
-                    {"images", data_.train->size()},
-                    {"data", content_key(*data_.train)},
-                    {"logic", training_logic}});
-}
-
-Json Run::reference_identity() const {
-  Json part;
-  for (const char* key : {"parent", "data", "logic", "seed", "view", "augment", "pairs", "drop_within"}) {
-    part[key] = identity_.value(key, Json());
-  }
-  return part;
-}
-
-double Run::validate(const Compute& compute) const {
-  const auto predictions = predict(*model_.reader, data_.validation, model_.view, compute);
+double accuracy_of(Reader& reader, ImageFeed& feed, const Compute& compute) {
+  const auto predictions = predict(reader, feed, compute);
   double right = 0;
   for (std::size_t i = 0; i < predictions.size(); ++i)
-    right += judge(predictions[i].answer, data_.validation->label(i).truth).full_acc;
+    right += judge(predictions[i].answer, feed.data().label(i).truth).full_acc;
   return right / static_cast<double>(predictions.size());
 }
 
-Json Run::train(const Compute& compute, const Checkpoints& checkpoints, const fs::path& reference_file) {
+// Up to about 25 points of samples and loss, for a report.
+Json loss_curve(const Json& log) {
+  Json points = Json::array();
+  for (std::size_t i = 0; i < log.size(); i += 1 + log.size() / 26)
+    points.push_back({log[i].at("samples"), log[i].at("loss").get<float>()});
+  return points;
+}
+
+}  // namespace
+
+Run::Run(const TrainSettings& settings, const fs::path& parent) {
+  if (parent.empty() && settings.objective != Objective::sft) {
+    throw InputError(strf("the objective is {}, which starts from an SFT model. Give one with --init DIR.",
+                          objective_names[static_cast<std::size_t>(settings.objective)]));
+  }
+  model_ = parent.empty() ? new_model(settings.model, settings.reader, settings.seed) : load_model(parent);
+  model_.reader->configure(settings.reader, settings.seed);
+  settings_ = with_defaults(settings, kind_of(model_.reader->config()), !parent.empty());
+  settings_.view = model_.view = settings.view.value_or(model_.view);
+}
+
+std::string Run::reference_key(const Json& identity, const Compute& compute) const {
+  Digest key;
+  for (const char* part :
+       {"parent", "reader", "data", "logic", "seed", "view", "augment", "pairs", "drop_within"})
+    key.add(json_text(identity.value(part, Json())));
+  return key.add(compute.precision())
+      .add_value(reference_decodes(*model_.reader, settings_))
+      .text()
+      .substr(0, 12);
+}
+
+Json Run::train(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
+                const fs::path& reference_file) {
   Reader& reader = *model_.reader;
-  reader.to(compute.device);
-  const View view{model_.view, reader.image_size()};
+  reader.place(compute.device, compute.bf16);
+  Json outcome;
+  ImageFeed held_out(data.validation, reader, model_.view, compute, SIZE_MAX);
+  Validator validate;
+  if (data.validation->size() > 0) validate = [&] { return accuracy_of(reader, held_out, compute); };
+  if (validate && !model_.checksum.empty()) outcome["validation"]["before"] = validate();
+  const Stopwatch watch;
+  const auto fit_to = [&](ImageFeed& feed, const Schedule& schedule) {
+    const Fitted fitted = fit(reader, feed, schedule, settings_, compute, checkpoints, validate);
+    outcome.update(
+        {{"last", fitted.log.back()}, {"seconds", watch.seconds()}, {"loss_curve", loss_curve(fitted.log)}});
+    if (!fitted.checks.empty()) {
+      const Json best = std::ranges::max(fitted.checks | std::views::reverse, {},
+                                         [](const Json& check) { return check.at("accuracy"); });
+      outcome["validation"].update(
+          {{"after", best.at("accuracy")}, {"kept_step", best.at("step")}, {"checks", fitted.checks}});
+    } else if (validate) {
+      outcome["validation"]["after"] = validate();
+    }
+    return outcome;
+  };
   const auto samples = static_cast<std::size_t>(settings_.samples);
   if (settings_.objective == Objective::sft) {
-    ImageFeed feed(data_.train, view, compute, samples);
-    return {
-        {"last",
-         fit(reader, feed, sft_schedule(data_.train, settings_), settings_, compute, checkpoints).back()}};
+    ImageFeed feed(data.train, reader, model_.view, compute, samples);
+    return fit_to(feed, sft_schedule(feed, settings_));
   }
 
   // Pairs use a random part of a large set. Feeding only that part lets it stay on the device.
   const auto pool_size = static_cast<std::size_t>(settings_.pairs);
-  DatasetPtr images = data_.train;
+  DatasetPtr images = data.train;
   if (pool_size < images->size())
     images = sample(images, pool_size,
                     RandomStream(static_cast<std::uint64_t>(settings_.seed)).fork("pool images"));
-  ImageFeed feed(images, view, compute, samples + pool_size);
-  const Schedule pool = pair_pool(images, settings_);
+  ImageFeed feed(images, reader, model_.view, compute, samples + pool_size);
+  const Schedule pool = pair_pool(feed, settings_);
   const Reference reference =
       load_or_score(reference_file, [&] { return score_pool(reader, feed, pool, settings_, compute); });
   const PairSchedule pairs = pair_schedule(pool, reference, settings_);
@@ -116,46 +137,58 @@ Json Run::train(const Compute& compute, const Checkpoints& checkpoints, const fs
     log_info(strf("{} pairs, {:.0f}% of them the model's own errors; {} dropped.", pairs.pairs, 100 * own,
                   pairs.dropped));
   }
-  return {{"pairs", counts},
-          {"last", fit(reader, feed, pairs.schedule, settings_, compute, checkpoints).back()}};
+  outcome["pairs"] = counts;
+  return fit_to(feed, pairs.schedule);
 }
 
-Json Run::execute(const Compute& compute, const Checkpoints& checkpoints, const fs::path& reference_file) {
+Json Run::execute(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
+                  const fs::path& reference_folder) {
+  const Json reader = model_.reader->config();
+  Json identity = to_json(settings_, kind_of(reader));
+  identity.update({{"reader", reader},
+                   {"parent", model_.checksum},
+                   {"images", distinct_images(*data.train)},
+                   {"data", content_key(*data.train)},
+                   {"logic", training_logic}});
+  if (settings_.checks > 0) identity["validation"] = content_key(*data.validation);
   const fs::path& folder = checkpoints.folder;
-  release_if_barren(folder, identity_);
-  claim_folder(folder, model_kind, identity_);
+  release_if_barren(folder, identity);
+  claim_folder(folder, model_kind, identity);
   if (auto config = finished_config(folder)) return *config;
   const File lock = lock_folder(folder);
-  model_.seen.add(*data_.train);
-  model_.seen.add(*data_.validation);
+  model_.seen.add(*data.train);
+  model_.seen.add(*data.validation);
   save_seen(folder, model_.seen);
 
-  const Origin& origin = data_.train->origin();
+  const Origin& origin = data.train->origin();
+  const std::int64_t used = settings_.objective == Objective::sft
+                                ? settings_.samples
+                                : std::min(settings_.samples, settings_.pairs);
   Json config{{"format", model_kind.format},
-              {"settings", identity_},
+              {"settings", identity},
               {"data",
                {{"name", origin.name},
-                {"train", data_.train->size()},
-                {"validation", data_.validation->size()},
-                {"test", data_.test->size()},
+                {"train", identity.at("images")},
+                {"seen", std::min(used, identity.at("images").get<std::int64_t>())},
+                {"validation", data.validation->size()},
+                {"test", data.test->size()},
                 {"skipped", origin.skipped}}},
               {"versions", {{"clocksmith", version()}, {"libtorch", TORCH_VERSION}}},
               {"device", compute.device.str()},
               {"precision", compute.precision()}};
-  const bool validates = data_.validation->size() > 0;
   const auto out_of_memory = [&] {
     return std::runtime_error(
         strf("out of memory with a batch of {}. Free the device and repeat the command, which resumes "
-             "from the last checkpoint, or lower --batch.",
-             settings_.batch));
+             "from the last checkpoint, or lower --batch or --micro-batch.",
+             settings_.micro_batch));
   };
   try {
-    if (validates && !model_.checksum.empty()) config["validation"]["before"] = validate(compute);
-    const Stopwatch watch;
     config.update(
-        train(compute, checkpoints, reference_file.empty() ? folder / own_reference_name : reference_file));
-    config["seconds"] = watch.seconds();
-    if (validates) config["validation"]["after"] = validate(compute);
+        train(data, compute, checkpoints,
+              reference_folder.empty()
+                  ? folder / own_reference_name
+                  : reference_folder / strf("reference-{}.safetensors", reference_key(identity, compute))));
+    if (compute.device.is_cuda()) config["peak_bytes"] = peak_gpu_bytes(compute.device);
   } catch (const std::bad_alloc&) {
     throw out_of_memory();
   } catch (const c10::Error& error) {

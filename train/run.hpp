@@ -8,31 +8,33 @@
 
 namespace clocksmith {
 
-/// One training run: settings, data and, to continue from, a parent model.
+/// One training run, from a new reader or from a parent model.
 class Run {
  public:
   /// `parent` may be empty for SFT.
-  Run(const TrainSettings& settings, Splits data, const fs::path& parent);
+  Run(const TrainSettings& settings, const fs::path& parent);
 
-  /// All that decides the weights, by content. A folder is bound to it.
-  const Json& identity() const { return identity_; }
+  /// With every default filled in.
+  const TrainSettings& settings() const { return settings_; }
+  const Reader& reader() const { return *model_.reader; }
+  Framing view() const { return model_.view; }
 
   /// Trains into the checkpoints' folder, resumes there, or finds the run finished. Returns its config.
-  /// Runs that differ only in negatives or optimisation may share a `reference_file`; by default each has its
-  /// own.
-  Json execute(const Compute& compute, const Checkpoints& checkpoints, const fs::path& reference_file = {});
-
-  /// The part of the identity that decides the reference pass.
-  Json reference_identity() const;
+  /// Runs that differ only in negatives or optimisation share their reference pass, if they share
+  /// `reference_folder`.
+  Json execute(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
+               const fs::path& reference_folder = {});
 
  private:
-  Json train(const Compute& compute, const Checkpoints& checkpoints, const fs::path& reference_file);
-  double validate(const Compute& compute) const;
+  Json train(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
+             const fs::path& reference_file);
+  std::string reference_key(const Json& identity, const Compute& compute) const;
 
   TrainSettings settings_;
-  Splits data_;
   Model model_;
-  Json identity_;
 };
+
+/// Raise this with any change that makes the same settings give other weights.
+inline constexpr int training_logic = 2;
 
 }  // namespace clocksmith

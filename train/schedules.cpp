@@ -13,12 +13,39 @@ RandomStream stream_for(const TrainSettings& settings, std::string_view purpose)
   return RandomStream(static_cast<std::uint64_t>(settings.seed)).fork(purpose);
 }
 
-Schedule labelled_examples(const DatasetPtr& data, const RandomStream& random, double strength) {
-  return [=, order = random.fork("order"), jitters = random.fork("jitter")](std::int64_t position) {
-    const std::size_t image = item_at(order, data->size(), position);
-    return Example{image,
-                   sample_jitter(jitters.fork(static_cast<std::uint64_t>(position)), strength),
-                   {data->label(image).truth.code()}};
+// Where the dial's landmarks are in the augmented view.
+Landmarks landmarks_in(const Pose& pose, const Label& label, View view, const Jitter& jitter, bool mirrored) {
+  Homography input_from_output;
+  std::ranges::copy(jitter.input_from_output, input_from_output.m.begin());
+  const Homography output_from_dial =
+      input_from_output.inverse() * Homography::scaling(2.0 / view.size, 2.0 / view.size, {-1, -1}) *
+      plan_crop({pose.image_size, pose.image_size}, label.box, view).view_from_image() *
+      pose.image_from_dial * Homography::scaling(mirrored ? -1 : 1, 1);
+  Landmarks landmarks{};
+  for (std::size_t i = 0; i < dial_landmarks.size(); ++i) {
+    const Point p = output_from_dial(dial_landmarks[i]);
+    landmarks[2 * i] = static_cast<float>(p.x);
+    landmarks[2 * i + 1] = static_cast<float>(p.y);
+  }
+  landmarks.back() = 1;
+  return landmarks;
+}
+
+Schedule labelled_examples(const ImageFeed& feed, const RandomStream& random, double strength) {
+  return [&data = feed.data(), view = feed.view(), mirrors = feed.reader().mirrors(), strength,
+          order = random.fork("order"), jitters = random.fork("jitter")](std::int64_t position) {
+    const std::size_t image = item_at(order, data.size(), position);
+    const RandomStream own = jitters.fork(static_cast<std::uint64_t>(position));
+    const Label label = data.label(image);
+    Example example{image, sample_jitter(own, strength), {label.truth.code()}};
+    const bool mirrored = mirrors && own.fork("mirror").chance(0.5);
+    if (mirrored) {
+      mirror(example.jitter);
+      if (const auto time = label.truth.time()) example.answers[0] = ClockTime(0, -time->index()).index();
+    }
+    if (const auto pose = view.size > 0 ? data.pose(image) : std::nullopt)
+      example.landmarks = landmarks_in(*pose, label, view, example.jitter, mirrored);
+    return example;
   };
 }
 
@@ -35,12 +62,12 @@ std::size_t item_at(const RandomStream& order, std::size_t count, std::int64_t p
   return shuffled(order.fork(at / count), count, at % count);
 }
 
-Schedule sft_schedule(const DatasetPtr& data, const TrainSettings& settings) {
-  return labelled_examples(data, stream_for(settings, "sft"), settings.augment);
+Schedule sft_schedule(const ImageFeed& feed, const TrainSettings& settings) {
+  return labelled_examples(feed, stream_for(settings, "sft"), settings.augment);
 }
 
-Schedule pair_pool(const DatasetPtr& data, const TrainSettings& settings) {
-  const Schedule examples = labelled_examples(data, stream_for(settings, "pool"), settings.augment);
+Schedule pair_pool(const ImageFeed& feed, const TrainSettings& settings) {
+  const Schedule examples = labelled_examples(feed, stream_for(settings, "pool"), settings.augment);
   return
       [examples, rules = settings.rules, random = stream_for(settings, "negatives")](std::int64_t position) {
         Example example = examples(position);
@@ -53,6 +80,10 @@ Schedule pair_pool(const DatasetPtr& data, const TrainSettings& settings) {
       };
 }
 
+bool reference_decodes(const Reader& reader, const TrainSettings& settings) {
+  return reader.image_size() > 0 || needs_own_answers(settings);
+}
+
 Reference score_pool(Reader& reader, ImageFeed& feed, const Schedule& pool, const TrainSettings& settings,
                      const Compute& compute) {
   const at::NoGradGuard no_gradients;
@@ -61,14 +92,14 @@ Reference score_pool(Reader& reader, ImageFeed& feed, const Schedule& pool, cons
   const at::Tensor answers =
       at::empty({settings.pairs, Candidates::count}, at::TensorOptions(at::kLong).device(compute.device));
   const at::Tensor log_probs = at::empty_like(answers, at::kFloat);
+  const bool decodes = reference_decodes(reader, settings);
   Progress progress("reference", settings.pairs);
-  // A GPU has no graph here, so it takes large batches to keep it busy.
-  BatchStream batches(
-      feed, pool, 0, settings.pairs,
-      compute.device.is_cuda() ? std::max<std::int64_t>(settings.batch, 1024) : settings.batch);
+  BatchStream batches(feed, pool, 0, settings.pairs, compute.reading_batch(reader));
   for (std::int64_t done = 0; const auto batch = batches.next(); done += batch->size()) {
-    const at::Tensor state = compute.encode(reader, augment(batch->pixels, batch->jitters));
-    const at::Tensor codes = at::cat({batch->answers, reader.decode(state).answers.unsqueeze(1)}, 1);
+    const Reader::State state = compute.encode(reader, batch->lesson(augment, 0));
+    const at::Tensor own = decodes ? reader.decode(state).answers
+                                   : at::full({batch->size()}, Answer::unparsed_code, answers.options());
+    const at::Tensor codes = at::cat({batch->answers, own.unsqueeze(1)}, 1);
     answers.narrow(0, done, batch->size()).copy_(codes);
     log_probs.narrow(0, done, batch->size()).copy_(reader.log_probs(state, codes.clamp_min(0)));
     progress.advance(batch->size());

@@ -12,6 +12,8 @@
 namespace clocksmith {
 namespace {
 
+constexpr std::string_view best_prefix = "best.";
+
 class Trainer {
  public:
   Trainer(Reader& reader, const TrainSettings& settings, const Compute& compute,
@@ -22,14 +24,13 @@ class Trainer {
         checkpoint_(checkpoints.folder / checkpoint_name),
         checkpoint_seconds_(checkpoints.every_seconds),
         augment_(reader.image_size(), compute.device),
-        optimizer_(reader.weights(), settings.weight_decay),
+        optimizer_(reader, settings),
         names_(term_names(settings.objective)),
         totals_(at::zeros({std::ssize(names_)}, at::TensorOptions(compute.device))),
         curves_(checkpoints.folder, resume()) {}
 
-  Json run(ImageFeed& feed, const Schedule& schedule) {
-    // Only SFT updates statistics. The others must see what the reference saw.
-    reader_.train(settings_.objective == Objective::sft);
+  Fitted run(ImageFeed& feed, const Schedule& schedule, const Validator& validate) {
+    start_learning();
     const std::int64_t steps = step_count(settings_);
     const std::int64_t log_every = std::clamp<std::int64_t>(steps / 100, 1, 1000);
     const InterruptScope interrupts;
@@ -41,6 +42,8 @@ class Trainer {
       optimizer_.set_rate(learning_rate(settings_, step_));
       launch(*batch, batches);
       ++step_;
+      if (validate && step_ * settings_.checks / steps > (step_ - 1) * settings_.checks / steps)
+        check(validate);
       const bool stopping = InterruptScope::requested();
       const bool saving = stopping || (since_saved.seconds() >= checkpoint_seconds_ && step_ < steps);
       if (step_ == 1 || step_ % log_every == 0 || step_ == steps || saving) progress.set_note(log_row());
@@ -54,27 +57,50 @@ class Trainer {
       }
     }
     require_finite_weights();
-    return curves_.rows();
+    if (!best_.empty()) copy_tensors(best_, reader_.weights(), checkpoint_);
+    return {curves_.rows(), checks_};
   }
 
  private:
   std::int64_t samples_seen() const { return std::min(step_ * settings_.batch, settings_.samples); }
 
-  // Nothing here waits for the device.
+  // Only SFT updates statistics and drops out. The others must see what the reference saw.
+  void start_learning() { reader_.train(settings_.objective == Objective::sft); }
+
+  void check(const Validator& validate) {
+    const double accuracy = validate();
+    start_learning();
+    if (std::ranges::all_of(checks_,
+                            [&](const Json& earlier) { return earlier.at("accuracy") <= accuracy; })) {
+      for (const auto& [name, weight] : reader_.weights())
+        best_[name] = weight.detach().to(at::kCPU, false, true);
+    }
+    checks_.push_back({{"step", step_}, {"accuracy", accuracy}});
+  }
+
+  // Nothing here waits for the device, unless the reader does.
   void learn(const Batch& batch) {
-    const at::Tensor state = compute_.encode(reader_, augment_(batch.pixels, batch.jitters));
-    const std::vector<at::Tensor> terms = objective_terms(settings_, reader_, state, batch);
-    terms.front().backward();
+    RandomStream dropout = RandomStream(static_cast<std::uint64_t>(settings_.seed))
+                               .fork("dropout")
+                               .fork(static_cast<std::uint64_t>(step_));
+    for (std::int64_t first = 0; first < batch.size(); first += settings_.micro_batch) {
+      const Batch part = batch.slice(first, first + settings_.micro_batch);
+      const Reader::State state = compute_.encode(reader_, part.lesson(augment_, dropout.bits()));
+      const std::vector<at::Tensor> terms = objective_terms(settings_, reader_, state, part);
+      const double share = static_cast<double>(part.size()) / static_cast<double>(batch.size());
+      (share == 1 ? terms.front() : terms.front() * share).backward();
+      const at::NoGradGuard no_gradients;
+      totals_.add_(at::stack(terms), share);
+    }
     optimizer_.step();
-    const at::NoGradGuard no_gradients;
-    totals_ += at::stack(terms);
   }
 
   // The first steps run kernel by kernel, which lets cuDNN choose its algorithms. A graph then takes over,
   // reading its batch from one fixed place.
   void launch(const Batch& batch, const BatchStream& batches) {
     constexpr int steps_before_graph = 3;
-    if (!compute_.graphs || batch.size() != settings_.batch || launches_++ < steps_before_graph) {
+    if (!compute_.graphs || !batch.pixels.defined() || batch.size() != settings_.batch ||
+        launches_++ < steps_before_graph) {
       learn(batch);
       return;
     }
@@ -101,9 +127,9 @@ class Trainer {
   }
 
   void require_finite_weights() const {
-    for (const auto& entry : state()) {
-      if (!entry.second.isfinite().all().item<bool>()) stop_diverged();
-    }
+    std::vector<at::Tensor> verdicts;
+    for (const auto& entry : state()) verdicts.push_back(entry.second.isfinite().all());
+    if (!at::stack(verdicts).all().item<bool>()) stop_diverged();
   }
 
   [[noreturn]] void stop_diverged() const {
@@ -125,14 +151,23 @@ class Trainer {
 
   void save() const {
     require_finite_weights();
-    save_tensors(checkpoint_,
-                 {state(), {{"reader", json_text(reader_.config())}, {"log", json_text(curves_.rows())}}});
+    TensorFile file{state(),
+                    {{"reader", json_text(reader_.config())},
+                     {"log", json_text(curves_.rows())},
+                     {"checks", json_text(checks_)}}};
+    for (const auto& [name, weight] : best_) file.tensors[std::string(best_prefix) + name] = weight;
+    save_tensors(checkpoint_, file);
   }
 
   // Returns the log so far, whose last row is the checkpoint's step.
   Json resume() {
     if (!fs::exists(checkpoint_)) return Json::array();
-    const TensorFile saved = load_tensors(checkpoint_);
+    TensorFile saved = map_tensors(checkpoint_);
+    for (const auto& entry : reader_.weights()) {
+      if (const auto kept = saved.tensors.extract(std::string(best_prefix) + entry.first))
+        best_[entry.first] = kept.mapped().clone();
+    }
+    checks_ = Json::parse(saved.metadata.try_emplace("checks", "[]").first->second);
     copy_tensors(saved.tensors, state(), checkpoint_);
     Json rows = Json::parse(saved.metadata.at("log"));
     step_ = logged_step_ = rows.back().at("step").get<std::int64_t>();
@@ -151,6 +186,8 @@ class Trainer {
   at::Tensor totals_;  // of the terms, since the last row of the log
   std::int64_t step_ = 0;
   std::int64_t logged_step_ = 0;
+  NamedTensors best_;
+  Json checks_ = Json::array();
   Curves curves_;
   std::int64_t launches_ = 0;
   Batch graph_input_;
@@ -159,12 +196,12 @@ class Trainer {
 
 }  // namespace
 
-Json fit(Reader& reader, ImageFeed& feed, const Schedule& schedule, const TrainSettings& settings,
-         const Compute& compute, const Checkpoints& checkpoints) {
-  Json rows;
+Fitted fit(Reader& reader, ImageFeed& feed, const Schedule& schedule, const TrainSettings& settings,
+           const Compute& compute, const Checkpoints& checkpoints, const Validator& validate) {
+  Fitted fitted;
   in_lane(compute.device, Lane::compute,
-          [&] { rows = Trainer(reader, settings, compute, checkpoints).run(feed, schedule); });
-  return rows;
+          [&] { fitted = Trainer(reader, settings, compute, checkpoints).run(feed, schedule, validate); });
+  return fitted;
 }
 
 }  // namespace clocksmith

@@ -13,9 +13,18 @@ struct Checkpoints {
   double every_seconds = 60;
 };
 
+/// Gives the accuracy of the weights as they are.
+using Validator = std::function<double()>;
+
+struct Fitted {
+  Json log;
+  Json checks = Json::array();  // the step and the accuracy of each
+};
+
 /// Trains `reader`, which is on the compute device, through `schedule`. It continues from the folder's
-/// checkpoint if there is one. SIGINT and SIGTERM save a checkpoint and throw. Returns the log.
-Json fit(Reader& reader, ImageFeed& feed, const Schedule& schedule, const TrainSettings& settings,
-         const Compute& compute, const Checkpoints& checkpoints);
+/// checkpoint if there is one. SIGINT and SIGTERM save a checkpoint and throw. With a validator and checks
+/// in the settings, the reader is left with the weights that did best; of equals, the latest.
+Fitted fit(Reader& reader, ImageFeed& feed, const Schedule& schedule, const TrainSettings& settings,
+           const Compute& compute, const Checkpoints& checkpoints, const Validator& validate = {});
 
 }  // namespace clocksmith

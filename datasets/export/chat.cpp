@@ -1,18 +1,11 @@
 #include <algorithm>
 
+#include "core/prompts.hpp"
 #include "core/text.hpp"
 #include "datasets/export/writer.hpp"
 
 namespace clocksmith {
 namespace {
-
-constexpr std::string_view usual_prompt =
-    "What time does the most prominent analog clock show? The short, thick hand gives the hour and the long, "
-    "thin hand "
-    "gives the minute. Ignore any second hand. If the hour hand is between two marks, take the earlier hour, "
-    "and round "
-    "to the nearest minute. Answer only with HH:MM, in 12-hour form.";
-constexpr std::string_view training_addition = " If there is no analog clock, answer NO CLOCK.";
 
 Json turn(const char* role, const std::string& text) {
   return {{"role", role}, {"content", text}};
@@ -27,8 +20,7 @@ class ChatWriter final : public Writer {
 
   void add(const Item& item) override {
     std::string prompt = settings_.prompt;
-    if (prompt.empty())
-      prompt.append(usual_prompt).append(item.record.split == "train" ? training_addition : "");
+    if (prompt.empty()) prompt = usual_prompt(item.record.split == "train", false);
     Json record;
     if (is(ExportFormat::trl)) record = trl_record(item, prompt);
     if (is(ExportFormat::llamafactory)) record = llamafactory_record(item, "<image>" + prompt);

@@ -34,6 +34,7 @@ class PhotoSet final : public Dataset {
   std::size_t size() const override { return photos_.size(); }
   Record record(std::size_t index) const override { return photos_.at(index).record; }
   Label label(std::size_t index) const override { return photos_.at(index).record.label; }
+  std::optional<Pose> pose(std::size_t index) const override { return photos_.at(index).record.pose; }
   std::string split(std::size_t index) const override { return photos_.at(index).record.split; }
 
   void read_images(Indices indices, const ImageSink& sink) const override {
@@ -76,7 +77,9 @@ class PhotoSet final : public Dataset {
   std::optional<CachedView> cache_entry(std::size_t index, View view) const {
     const Checked& image = checked_[index];
     const auto view_bytes = static_cast<std::size_t>(view.size) * static_cast<std::size_t>(view.size) * 3;
-    if (image.checksum == 0 || image.bytes < std::max<std::size_t>(view_bytes, 32'000)) return std::nullopt;
+    if (view.size == 0 || view.framing == Framing::stretched || image.checksum == 0 ||
+        image.bytes < std::max<std::size_t>(view_bytes, 32'000))
+      return std::nullopt;
     return CachedView(image.checksum, label(index).box, view);
   }
 

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "augment/view.hpp"
-#include "core/files.hpp"
+#include "datasets/cache_file.hpp"
 
 namespace clocksmith {
 
-/// Views of large photos on disk, keyed by content, so that each photo is decoded once for all runs. An entry
-/// that is damaged, or cannot be written, only costs a decoding.
+/// The view of a large photo on disk, so that each photo is decoded once for all runs.
 class CachedView {
  public:
   CachedView(std::uint64_t image_checksum, const std::optional<Box>& box, View view);
@@ -16,7 +15,7 @@ class CachedView {
   void store(const cv::Mat& rgb) const;
 
  private:
-  fs::path path_;
+  CacheFile file_;
   int size_;
 };
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/reader.hpp"
+
+namespace clocksmith {
+
+ReaderKind kind_of(const Json& config);
+
+/// A reader on the CPU, from a built-in's name, a published model's folder or its hub name. New weights are
+/// drawn from `seed`.
+std::shared_ptr<Reader> new_reader(const std::string& model, const ReaderOptions& options, std::int64_t seed);
+
+/// A reader as it was saved in `file`.
+std::shared_ptr<Reader> saved_reader(const Json& config, const NamedTensors& weights, const fs::path& file);
+
+}  // namespace clocksmith

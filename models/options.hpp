@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/fields.hpp"
+
+namespace clocksmith {
+
+enum class ReaderKind : std::uint8_t { plain, polar, resnet, vit, language };
+
+/// What a user may change of a reader. Values that are 0 or empty leave it as it is.
+struct ReaderOptions {
+  std::int64_t image_size = 0;
+  bool no_mirror = false;
+
+  // Of a vision-language model.
+  std::string prompt, training_prompt;
+  bool am_pm = false;
+  std::int64_t answer_tokens = 0;
+
+  // Of its training.
+  std::int64_t lora_rank = 64;
+  double lora_alpha = 64;
+  double lora_dropout = 0.05;
+  bool full = false;
+  bool keep_activations = false;
+};
+
+/// Those that bear on answering.
+Fields asking_fields(ReaderOptions& options);
+
+/// Those that bear only on training.
+Fields tuning_fields(ReaderOptions& options);
+
+}  // namespace clocksmith

@@ -1,0 +1,116 @@
+#include "models/vlm/adapter.hpp"
+
+#include <ATen/CPUGeneratorImpl.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace clocksmith {
+namespace {
+
+const std::string peft_prefix = "base_model.model.";
+const std::string a_ending = ".lora_A.weight";
+const std::string b_ending = ".lora_B.weight";
+
+at::Tensor trainable_copy(const at::Tensor& values) {
+  return values.detach().to(at::kFloat, false, true).requires_grad_();
+}
+
+at::Tensor thaw(const at::Tensor& weight, const at::Tensor& values) {
+  weight.set_data(values.detach().to(at::kFloat, false, true));
+  return weight.requires_grad_();
+}
+
+bool in_projector(const Vlm& vlm, const std::string& name) {
+  return (name + ".").starts_with(vlm.family().projector + ".");
+}
+
+}  // namespace
+
+std::string without_peft_prefix(const std::string& name) {
+  return name.substr(name.starts_with(peft_prefix) ? peft_prefix.size() : 0);
+}
+
+NamedTensors new_adapter(const Vlm& vlm, std::int64_t rank, double scale, std::int64_t seed) {
+  at::Generator generator = at::detail::createCPUGenerator(static_cast<std::uint64_t>(seed));
+  NamedTensors trained;
+  for (const auto& [name, lora] : vlm.store().linears) {
+    if (in_projector(vlm, name)) continue;
+    const double bound = 1 / std::sqrt(lora->base.size(1));
+    lora->a = at::empty({rank, lora->base.size(1)}).uniform_(-bound, bound, generator).requires_grad_();
+    lora->b = at::zeros({lora->base.size(0), rank}).requires_grad_();
+    lora->scale = scale;
+    trained[peft_prefix + name + a_ending] = lora->a;
+    trained[peft_prefix + name + b_ending] = lora->b;
+  }
+  for (const auto& [name, weight] : tensors_of(vlm.store())) {
+    if (in_projector(vlm, name)) trained[peft_prefix + name] = thaw(weight, weight);
+  }
+  return trained;
+}
+
+NamedTensors attach_adapter(const Vlm& vlm, const NamedTensors& saved, const Json& peft_config,
+                            const fs::path& file) {
+  const Json plain{{"peft_type", "LORA"},
+                   {"use_dora", false},
+                   {"alpha_pattern", Json::object()},
+                   {"lora_bias", false},
+                   {"layer_replication", nullptr},
+                   {"alora_invocation_tokens", nullptr}};
+  for (const auto& item : plain.items()) {
+    if (const Json value = peft_config.value(item.key(), Json()); !value.is_null() && value != item.value())
+      refuse_feature(item.key(), value);
+  }
+  const NamedTensors own = tensors_of(vlm.store());
+  NamedTensors trained;
+  Problems problems;
+  for (const auto& [given, values] : saved) {
+    const std::string name = vlm.family().current_name(without_peft_prefix(given));
+    const bool is_a = name.ends_with(a_ending);
+    const auto slot = is_a || name.ends_with(b_ending)
+                          ? vlm.store().linears.find(name.substr(0, name.size() - a_ending.size()))
+                          : vlm.store().linears.end();
+    if (slot != vlm.store().linears.end() && values.dim() == 2 &&
+        values.size(is_a ? 1 : 0) == slot->second->base.size(is_a ? 1 : 0)) {
+      Lora& lora = *slot->second;
+      trained[peft_prefix + name] = (is_a ? lora.a : lora.b) = trainable_copy(values);
+      const auto rank = static_cast<double>(values.size(is_a ? 0 : 1));
+      lora.scale = peft_config.at("lora_alpha").get<double>() /
+                   (peft_config.value("use_rslora", false) ? std::sqrt(rank) : rank);
+    } else if (own.contains(name) && own.at(name).sizes() == values.sizes()) {
+      trained[peft_prefix + name] = thaw(own.at(name), values);
+    } else {
+      problems.add(strf("{}: the tensor {} fits no layer of the model that can take it.", file.string(),
+                        quote(given)));
+    }
+  }
+  for (const auto& [name, lora] : vlm.store().linears) {
+    if (lora->a.defined() != lora->b.defined() || (lora->a.defined() && lora->a.size(0) != lora->b.size(1)))
+      problems.add(strf("{}: the layer {} lacks a matching pair of LoRA matrices.", file.string(), name));
+  }
+  problems.throw_if_any("Use the adapter with the model that it was trained on.");
+  return trained;
+}
+
+NamedTensors unfreeze(const Vlm& vlm) {
+  NamedTensors all = tensors_of(vlm.store());
+  for (const auto& entry : all) thaw(entry.second, entry.second);
+  return all;
+}
+
+Json peft_config_of(const Vlm& vlm, const ReaderOptions& options) {
+  std::vector<std::string> targets;
+  for (const auto& entry : vlm.store().linears) {
+    if (!in_projector(vlm, entry.first)) targets.push_back(entry.first);
+  }
+  return {{"peft_type", "LORA"},
+          {"task_type", "CAUSAL_LM"},
+          {"r", options.lora_rank},
+          {"lora_alpha", options.lora_alpha},
+          {"lora_dropout", options.lora_dropout},
+          {"bias", "none"},
+          {"target_modules", targets},
+          {"modules_to_save", Json::array({vlm.family().projector})}};
+}
+
+}  // namespace clocksmith

@@ -1,0 +1,191 @@
+#include "models/vlm/vlm.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace clocksmith {
+namespace {
+
+// Newer folders keep it inside the processor's file.
+Json preprocessor_of(const Published& model) {
+  const Json processor = model.read_if_any("processor_config.json");
+  return processor.contains("image_processor") ? processor.at("image_processor")
+                                               : model.read("preprocessor_config.json");
+}
+
+// An object that keeps its order takes quadratic time to fill, so the vocabulary is read as a list of pairs.
+Json tokenizer_of(const Published& model) {
+  const fs::path file = model.folder() / "tokenizer.json";
+  if (!fs::exists(file)) return model.read("tokenizer.json");
+  nlohmann::json description = nlohmann::json::parse(read_file(file));
+  nlohmann::json& vocabulary = description.at("model").at("vocab");
+  nlohmann::json pairs = nlohmann::json::array();
+  for (const auto& item : vocabulary.items()) pairs.push_back({item.key(), item.value()});
+  vocabulary = std::move(pairs);
+  return description;
+}
+
+NamedTensors renamed(const NamedTensors& tensors, const Family& family) {
+  NamedTensors current;
+  for (const auto& [name, tensor] : tensors) current[family.current_name(name)] = tensor;
+  return current;
+}
+
+// The token that is `steps` after `last`, on `branch`.
+Token following(const Token& last, std::int64_t id, std::int64_t steps, std::int64_t branch) {
+  const std::int64_t position = last.position[0] + steps;
+  return {id, last.order + steps, branch, 0, 1, {position, position, position}};
+}
+
+void pad_left(TokenRows& rows) {
+  const std::size_t longest = std::ranges::max(rows, {}, &std::vector<Token>::size).size();
+  for (auto& row : rows) row.insert(row.begin(), longest - row.size(), Token{});
+}
+
+}  // namespace
+
+Vlm::Vlm(const Published& model) : Vlm(model, model.read("config.json")) {}
+
+Vlm::Vlm(const Published& model, const Json& config)
+    : family_(family_of(config)),
+      tokenizer_(tokenizer_of(model)),
+      normalise_(preprocessor_of(model)),
+      store_(std::make_shared<WeightStore>(renamed(model.tensors(), family_), model.name(), false)),
+      tower_(family_.make_tower(Weights(*store_, family_.vision), Weights(*store_, family_.projector), config,
+                                preprocessor_of(model))),
+      decoder_(Weights(*store_, family_.language), Weights(*store_, "lm_head"),
+               config.value("text_config", config),
+               config.value("tie_word_embeddings",
+                            config.value("text_config", config)
+                                .value("tie_word_embeddings", family_.model_type == "gemma3"))) {
+  if (config.contains("quantization_config"))
+    refuse_feature("quantization_config", config.at("quantization_config"));
+  store_->finish();
+}
+
+void Vlm::place(at::Device device, at::ScalarType type) {
+  device_ = device;
+  decoder_.type = type;
+  std::vector<at::Tensor> tensors = store_->parameters();
+  for (const auto& entry : store_->linears) {
+    if (entry.second->a.defined()) tensors.insert(tensors.end(), {entry.second->a, entry.second->b});
+  }
+  for (const at::Tensor& tensor : tensors)
+    tensor.set_data(tensor.detach().to(device).to(tensor.requires_grad() ? at::kFloat : type));
+}
+
+at::Tensor Vlm::pixels_of(const Picture& picture) const {
+  return normalise_(picture.tiles.to(device_).permute({0, 3, 1, 2}), 255).to(decoder_.type);
+}
+
+std::vector<Token> Vlm::prompt_tokens(const Picture& picture, const std::string& question) const {
+  const std::int64_t image_id = tokenizer_.id_of(family_.image_token);
+  std::vector<Token> tokens;
+  std::int64_t next = 0;
+  std::int64_t cells = 0;
+  std::int64_t corner = 0;
+  for (const std::int64_t id : tokenizer_.encode(tower_->chat(picture, question))) {
+    Token token{id, std::ssize(tokens), Token::trunk, id == image_id ? 1 : 0, 0, {next, next, next}};
+    if (token.image > 0 && cells == 0) corner = next;
+    if (token.image > 0 && family_.grid_positions)
+      token.position = {corner, corner + cells / picture.columns, corner + cells % picture.columns};
+    cells += token.image;
+    token.awake = cells > 0 ? 1 : 0;
+    next = std::max(next, std::ranges::max(token.position) + 1);
+    tokens.push_back(token);
+  }
+  return tokens;
+}
+
+Vlm::Conversation Vlm::ask(std::span<const Picture> pictures, const std::string& question) const {
+  Conversation talk;
+  std::vector<at::Tensor> pixels;
+  for (const Picture& picture : pictures) pixels.push_back(pixels_of(picture));
+  talk.percept = tower_->see(pictures, pixels, run);
+  for (const Picture& picture : pictures) talk.prompts.push_back(prompt_tokens(picture, question));
+  pad_left(talk.prompts);
+  return talk;
+}
+
+Vlm::Ids Vlm::answer_ids(const std::string& answer) const {
+  return tokenizer_.encode(family_.before_answer + answer + family_.stop_token);
+}
+
+void Vlm::run_prompts(Conversation& talk) const {
+  if (!talk.last.defined())
+    talk.last = decoder_(talk.prompts, talk.percept, &talk.memory, run_plainly).slice(1, -1).clone();
+}
+
+at::Tensor Vlm::first_logits(Conversation& talk) const {
+  run_prompts(talk);
+  return decoder_.logits(talk.last.squeeze(1));
+}
+
+at::Tensor Vlm::log_probs(Conversation& talk, const std::vector<std::vector<Ids>>& answers) const {
+  // The outputs that matter are the prompt's last, and then those of each answer's tokens but its last.
+  const std::int64_t k = std::ssize(answers.front());
+  std::int64_t longest = 0;
+  for (const auto& row : answers)
+    longest = std::max(longest, std::ssize(std::ranges::max(row, {}, &Ids::size)));
+  const std::int64_t tail = k * (longest - 1);
+  TokenRows rows(answers.size(), std::vector<Token>(static_cast<std::size_t>(tail)));
+  std::vector<std::int64_t>
+      picks;  // for each token of an answer: the output that predicts it, its id, and its place
+  for (std::size_t row = 0; row < answers.size(); ++row) {
+    const auto batch = static_cast<std::int64_t>(row);
+    for (std::int64_t branch = 0; branch < k; ++branch) {
+      const Ids& ids = answers[row][static_cast<std::size_t>(branch)];
+      for (std::int64_t i = 0; i < std::ssize(ids); ++i) {
+        const std::int64_t id = ids[static_cast<std::size_t>(i)];
+        const std::int64_t slot = branch * (longest - 1) + i;
+        picks.insert(picks.end(),
+                     {batch * (tail + 1) + (i == 0 ? 0 : slot), id, (batch * k + branch) * longest + i});
+        if (i + 1 < std::ssize(ids))
+          rows[row][static_cast<std::size_t>(slot)] =
+              following(talk.prompts[row].back(), id, i + 1, branch + 1);
+      }
+    }
+  }
+  const at::Tensor table = at::tensor(picks).view({-1, 3}).to(device_);
+  at::Tensor outputs;
+  if (talk.last.defined()) {
+    Decoder::Memory memory = talk.memory;
+    outputs = at::cat({talk.last, decoder_(rows, talk.percept, &memory, run_plainly)}, 1);
+  } else {
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      rows[row].insert(rows[row].begin(), talk.prompts[row].begin(), talk.prompts[row].end());
+    outputs = decoder_(rows, talk.percept, nullptr, run).slice(1, -tail - 1);
+  }
+  const at::Tensor logits = decoder_.logits(outputs.flatten(0, 1).index_select(0, table.select(1, 0)));
+  const at::Tensor each = logits.log_softmax(1).gather(1, table.narrow(1, 1, 1)).squeeze(1);
+  return each.new_zeros({std::ssize(answers) * k * longest})
+      .index_copy(0, table.select(1, 2), each)
+      .view({-1, k, longest})
+      .sum(2);
+}
+
+std::vector<Vlm::Reply> Vlm::reply(Conversation& talk, std::int64_t most_tokens) const {
+  at::Tensor logits = first_logits(talk);
+  Decoder::Memory memory = talk.memory;
+  const std::int64_t stop = tokenizer_.id_of(family_.stop_token);
+  std::vector<Reply> replies(talk.prompts.size());
+  std::vector<bool> ended(replies.size());
+  for (std::int64_t step = 1;; ++step) {
+    const auto [best, ids] = logits.softmax(1).max(1);
+    const at::Tensor chosen = at::stack({best.to(at::kDouble), ids.to(at::kDouble)}, 1).cpu();
+    const auto values = chosen.accessor<double, 2>();
+    TokenRows rows;
+    for (std::size_t row = 0; row < replies.size(); ++row) {
+      const auto value = values[static_cast<std::int64_t>(row)];
+      const auto id = static_cast<std::int64_t>(value[1]);
+      if (!ended[row]) replies[row].probability *= value[0];
+      ended[row] = ended[row] || id == stop;
+      if (!ended[row]) replies[row].ids.push_back(id);
+      rows.push_back({following(talk.prompts[row].back(), id, step, Token::trunk)});
+    }
+    if (step >= most_tokens || std::ranges::count(ended, false) == 0) return replies;
+    logits = decoder_.logits(decoder_(rows, talk.percept, &memory, run_plainly).squeeze(1));
+  }
+}
+
+}  // namespace clocksmith

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "models/vlm/family.hpp"
+#include "models/vlm/tokenizer.hpp"
+
+namespace clocksmith {
+
+/// A published vision-language model. It works in tokens, and knows nothing of clocks.
+class Vlm {
+ public:
+  /// Pictures that have been seen, each with a question.
+  struct Conversation {
+    Percept percept;
+    TokenRows prompts;  // padded on the left
+    // Without gradients, the prompts are run once for all that follows.
+    Decoder::Memory memory;
+    at::Tensor last;  // [batch, 1, width]
+  };
+  struct Reply {
+    std::vector<std::int64_t> ids;  // without the stop token
+    double probability = 1;
+  };
+  using Ids = std::vector<std::int64_t>;
+
+  explicit Vlm(const Published& model);
+
+  const Family& family() const { return family_; }
+  const Tokenizer& tokenizer() const { return tokenizer_; }
+  const Tower& tower() const { return *tower_; }
+  WeightStore& store() const { return *store_; }
+
+  /// Frozen weights take the type that it computes in. Trainable ones stay in fp32.
+  void place(at::Device device, at::ScalarType type);
+
+  /// A picture's tiles as the tower takes them.
+  at::Tensor pixels_of(const Picture& picture) const;
+
+  Conversation ask(std::span<const Picture> pictures, const std::string& question) const;
+
+  /// An answer's tokens, with the one that ends the turn.
+  Ids answer_ids(const std::string& answer) const;
+
+  /// log p as [batch, k], for k answers to each prompt. The picture and the prompt are run once for all k.
+  at::Tensor log_probs(Conversation& talk, const std::vector<std::vector<Ids>>& answers) const;
+
+  /// The logits of each answer's first token, as [batch, vocabulary].
+  at::Tensor first_logits(Conversation& talk) const;
+
+  /// Greedy decoding.
+  std::vector<Reply> reply(Conversation& talk, std::int64_t most_tokens) const;
+
+  BlockRunner run = run_plainly;
+
+ private:
+  Vlm(const Published& model, const Json& config);
+
+  std::vector<Token> prompt_tokens(const Picture& picture, const std::string& question) const;
+  void run_prompts(Conversation& talk) const;
+
+  Family family_;
+  Tokenizer tokenizer_;
+  Normalisation normalise_;
+  std::shared_ptr<WeightStore> store_;
+  std::unique_ptr<Tower> tower_;
+  Decoder decoder_;
+  at::Device device_ = at::kCPU;
+};
+
+}  // namespace clocksmith

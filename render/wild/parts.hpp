@@ -1,0 +1,34 @@
+#pragma once
+
+#include "render/wild/brush.hpp"
+
+// The painters of a wild picture, from the back to the front.
+
+namespace clocksmith {
+
+/// Covers the whole canvas, unless the scene has a photo there already.
+void draw_surroundings(const WildScene& scene, Brush& brush);
+
+/// What holds the clock: its tower, post, strap, bells or cabinet.
+void draw_housing(const WildClock& clock, bool textured, Brush& brush);
+
+/// The case's back and sides.
+void draw_case_body(const WildClock& clock, Brush& brush);
+
+void draw_dial(const WildClock& clock, Brush& brush);
+
+/// The case's front, around the dial.
+void draw_bezel(const WildClock& clock, Brush& brush);
+
+void draw_hands(const WildClock& clock, Brush& brush);
+
+/// The hour and minute hands alone, in one colour.
+void draw_bare_hands(const WildClock& clock, Rgb colour, Brush& brush);
+
+/// Shade, reflections, and things in the way.
+void draw_foreground(const WildScene& scene, const WildClock& clock, Brush& brush);
+
+/// All of the above.
+void draw_wild_scene(const WildScene& scene, Brush& brush);
+
+}  // namespace clocksmith

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "datasets/splits.hpp"
+#include "train/compute.hpp"
+
+namespace clocksmith {
+
+inline constexpr std::string_view usual_detector = "hf:facebook/detr-resnet-50";
+
+Field detector_field(std::string& detector);
+
+/// What a detector found in one image.
+struct Sighting {
+  Box box;          // in pixels of the upright image
+  float score = 0;  // 0 where it found no clock
+};
+
+/// The most prominent clock of each image. Findings are cached by the content of the image and of the
+/// detector.
+std::vector<Sighting> find_clocks(const Dataset& data, const std::string& detector, const Compute& compute);
+
+/// Data as a view needs it.
+struct Framed {
+  DatasetPtr data;
+  std::vector<Sighting> sightings;  // for `locate`
+
+  /// How many images are shown whole, because no clock was found.
+  std::size_t fallbacks() const;
+
+  /// The view's name and, for `locate`, the fallbacks and whether the detector may have been trained on the
+  /// images.
+  Json description(Framing view) const;
+};
+
+/// For `locate`, the detector's boxes replace the data's own. For any other view, the detector is left alone.
+Framed framed(const DatasetPtr& data, Framing view, const std::string& detector, const Compute& compute);
+
+/// The same for the parts that training looks at. Rendered clocks keep their exact boxes.
+Splits framed(Splits splits, Framing view, const std::string& detector, const Compute& compute);
+
+/// Says so if a reader of small images is about to be shown large photos whole.
+void suggest_locating(const Dataset& data, View view);
+
+}  // namespace clocksmith
