@@ -40,6 +40,7 @@ dependencies:
   - libparquet=24.0=*cpu
   - libexif=0.6
   - icu=78
+  - pcre2
   - libarchive=3.8
   - libtiff=4.7
   - libwebp-base=1.6

@@ -1,90 +1,118 @@
 #include "analysis/arms.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 #include "core/text.hpp"
+#include "datasets/dataset.hpp"
 
 namespace clocksmith {
 namespace {
 
-auto find_arm(std::span<const Arm> arms, const std::string& source, std::int64_t scale,
-              std::string_view objective) {
-  return std::ranges::find_if(arms, [&](const Arm& arm) {
-    return arm.source == source && arm.scale == scale && arm.objective == objective;
-  });
+using Counts = std::array<double, ClockTime::positions + 1>;
+
+Counts shares_of(std::span<const Answer> answers) {
+  Counts shares{};
+  for (const Answer answer : answers) {
+    if (!answer.is_unparsed())
+      shares.at(static_cast<std::size_t>(answer.code())) += 1 / static_cast<double>(answers.size());
+  }
+  return shares;
 }
 
-std::string both(double baseline, double swap) {
-  return strf("{:.1f} ({:.1f})", baseline, swap);
+double only_swapped(Answer answer, Answer truth) {
+  return judge_with_swap(answer, truth).full_acc - judge(answer, truth).full_acc;
+}
+
+// The mean over every pairing of an answer with a truth.
+double shuffled_gap(const Counts& answers, const Counts& truths) {
+  double gap = 0;
+  for (int truth = 0; truth < ClockTime::positions; ++truth) {
+    const ClockTime time(0, truth);
+    for (int minute = 0; minute < 60; ++minute) {
+      const ClockTime said(time.swapped().hour(), minute);
+      gap += truths[static_cast<std::size_t>(truth)] * answers[static_cast<std::size_t>(said.index())] *
+             only_swapped(Answer(said), Answer(time));
+    }
+  }
+  return gap;
+}
+
+void measure_arm(Arm& arm, const std::vector<Answer>& truths) {
+  std::vector<Answer> pooled;
+  std::vector<Answer> repeated;
+  for (const std::vector<Answer>& answers : arm.answers) {
+    arm.right.push_back(full_time_outcomes(answers, truths, judge));
+    std::ranges::transform(answers, truths, std::back_inserter(arm.swapped.emplace_back()), only_swapped);
+    pooled.insert(pooled.end(), answers.begin(), answers.end());
+    repeated.insert(repeated.end(), truths.begin(), truths.end());
+  }
+  arm.metrics = measure(pooled, repeated);
+  arm.accuracy = estimate_accuracy(arm.right);
+  arm.gap = estimate_accuracy(arm.swapped);
+  arm.gap_floor = shuffled_gap(shares_of(pooled), shares_of(truths));
+}
+
+void name_arms(std::vector<Arm>& arms) {
+  const auto varies = [&](auto member) {
+    return std::ranges::any_of(arms, [&](const Arm& arm) { return arm.*member != arms.front().*member; });
+  };
+  for (Arm& arm : arms) {
+    std::vector<std::string> parts;
+    if (varies(&Arm::source) || arms.size() == 1) parts.push_back(arm.source);
+    if (varies(&Arm::scale) && arm.scale > 0) parts.push_back(count_text(arm.scale));
+    if (varies(&Arm::objective)) parts.push_back(arm.objective);
+    if (varies(&Arm::variant)) parts.push_back(arm.variant);
+    arm.name = join(parts, ", ");
+  }
 }
 
 }  // namespace
 
+double Arm::mean_of(const std::string& pointer) const {
+  double sum = 0;
+  for (const Cell* cell : cells) sum += cell->settings.value(Json::json_pointer(pointer), 0.0);
+  return sum / static_cast<double>(cells.size());
+}
+
 std::vector<Arm> arms_of(const Results& results, const TestResults& test) {
   std::vector<Arm> arms;
-  std::vector<std::vector<Answer>> pooled;
+  std::map<std::tuple<std::string, std::int64_t, std::string, std::string>, std::size_t> places;
   for (std::size_t i = 0; i < results.cells.size(); ++i) {
     const Cell& cell = results.cells[i];
-    const std::span<const Arm> known = arms;
-    const auto at =
-        static_cast<std::size_t>(find_arm(known, cell.source, cell.scale, cell.objective) - known.begin());
-    if (at == arms.size()) {
-      arms.push_back({cell.source, cell.scale, cell.objective});
-      pooled.emplace_back();
-    }
-    const std::vector<Answer> answers = answers_of(test.predictions.at(i));
-    arms[at].right.push_back(full_time_outcomes(answers, test.truths, judge));
-    arms[at].right_with_swap.push_back(full_time_outcomes(answers, test.truths, judge_with_swap));
-    if (const Json::json_pointer share("/pairs/own_error_share"); cell.settings.contains(share)) {
-      arms[at].own_error_shares.push_back(cell.settings.at(share).get<double>());
-    }
-    pooled[at].insert(pooled[at].end(), answers.begin(), answers.end());
+    const auto [place, added] =
+        places.try_emplace({cell.source, cell.scale, cell.objective, cell.variant}, arms.size());
+    if (added) arms.push_back({cell.source, cell.scale, cell.objective, cell.variant});
+    arms[place->second].cells.push_back(&cell);
+    arms[place->second].answers.push_back(answers_of(test.predictions.at(i)));
   }
-  for (std::size_t at = 0; at < arms.size(); ++at) {
-    std::vector<Answer> truths;
-    while (truths.size() < pooled[at].size())
-      truths.insert(truths.end(), test.truths.begin(), test.truths.end());
-    arms[at].metrics = measure(pooled[at], truths);
-  }
+  parallel_each(arms.size(), [&](std::size_t i) { measure_arm(arms[i], test.truths); });
+  name_arms(arms);
   return arms;
 }
 
-TextTable accuracy_table(std::span<const Arm> arms) {
-  TextTable table{{"Source", "Images", "Objective", "Hour B (S)", "Minute B (S)", "Full B [95%]",
-                   "Full S [95%]", "Error B (S)"},
-                  {},
-                  3};
-  for (const Arm& arm : arms) {
-    const Scores& b = arm.metrics.baseline;
-    const Scores& s = arm.metrics.swap;
-    table.rows.push_back(
-        {arm.source, count_text(arm.scale), arm.objective, both(100 * b.hour_acc, 100 * s.hour_acc),
-         both(100 * b.minute_acc, 100 * s.minute_acc), percent_text(estimate_accuracy(arm.right)),
-         percent_text(estimate_accuracy(arm.right_with_swap)), both(b.mae_total, s.mae_total)});
-  }
-  return table;
+const Arm& best_of(std::span<const Arm> arms) {
+  return *std::ranges::max_element(arms, {}, [](const Arm& arm) { return arm.accuracy.value; });
 }
 
-TextTable dpo_table(std::span<const Arm> arms) {
-  TextTable table{{"Source", "Images", "Objective", "Full B minus control [95%]", "Swap gap", "Control's gap",
-                   "Own errors"},
-                  {},
-                  3};
-  const auto gap = [](const Arm& arm) {
-    return strf("{:.1f}", 100 * (arm.metrics.swap.full_acc - arm.metrics.baseline.full_acc));
-  };
+std::vector<Curve> curves_of(std::span<const Arm> arms) {
+  std::vector<Curve> curves;
   for (const Arm& arm : arms) {
-    const auto control = find_arm(arms, arm.source, arm.scale, control_objective);
-    if (!arm.objective.starts_with("dpo") || control == arms.end()) continue;
-    const auto& shares = arm.own_error_shares;
-    const double own =
-        std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(arm.right.size());
-    table.rows.push_back({arm.source, count_text(arm.scale), arm.objective,
-                          percent_text(estimate_difference(arm.right, control->right), true), gap(arm),
-                          gap(*control), strf("{:.0f}%", 100 * own)});
+    const auto found = std::ranges::find_if(curves, [&](const Curve& curve) {
+      return curve[0]->source == arm.source && curve[0]->objective == arm.objective &&
+             curve[0]->variant == arm.variant;
+    });
+    (found == curves.end() ? curves.emplace_back() : *found).push_back(&arm);
   }
-  return table;
+  for (Curve& curve : curves) std::ranges::sort(curve, {}, &Arm::scale);
+  return curves;
+}
+
+std::pair<Answer, Estimate> commonest_answer(const TestResults& test) {
+  const Counts shares = shares_of(test.truths);
+  const Answer answer = Answer::from_code(std::ranges::max_element(shares) - shares.begin());
+  return {answer, estimate_accuracy(
+                      {full_time_outcomes(std::vector(test.truths.size(), answer), test.truths, judge)})};
 }
 
 }  // namespace clocksmith

@@ -3,7 +3,6 @@
 #include "analysis/intervals.hpp"
 #include "analysis/metrics.hpp"
 #include "analysis/results.hpp"
-#include "analysis/table.hpp"
 
 namespace clocksmith {
 
@@ -12,19 +11,36 @@ struct Arm {
   std::string source;
   std::int64_t scale = 0;
   std::string objective;
-  Metrics metrics;  // over all seeds
+  std::string variant;
+  std::string name;  // by what sets it apart from the others
+
+  // For each seed.
+  std::vector<const Cell*> cells;
+  std::vector<std::vector<Answer>> answers;
   Outcomes right;
-  Outcomes right_with_swap;
-  std::vector<double> own_error_shares;  // of each seed's pairs; empty but for DPO
+  Outcomes swapped;  // right only with the hands exchanged
+
+  Metrics metrics;  // over all seeds
+  Estimate accuracy, gap;
+  double gap_floor = 0;  // the gap that its answers would have if they were dealt to the images at random
+
+  bool is_dpo() const { return objective.starts_with("dpo"); }
+
+  /// The mean over the seeds of a number in the cells' settings, where absent is 0.
+  double mean_of(const std::string& pointer) const;
 };
 
-/// In the order of the cells.
+/// In the order of the cells. They point into `results`.
 std::vector<Arm> arms_of(const Results& results, const TestResults& test);
 
-/// The B and S table.
-TextTable accuracy_table(std::span<const Arm> arms);
+/// The one with the highest accuracy.
+const Arm& best_of(std::span<const Arm> arms);
 
-/// Each DPO arm against the control of its source and scale.
-TextTable dpo_table(std::span<const Arm> arms);
+/// Arms that differ only by scale, in order of that.
+using Curve = std::vector<const Arm*>;
+std::vector<Curve> curves_of(std::span<const Arm> arms);
+
+/// The commonest truth, and the accuracy of always answering it.
+std::pair<Answer, Estimate> commonest_answer(const TestResults& test);
 
 }  // namespace clocksmith

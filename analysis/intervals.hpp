@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,15 @@ struct Estimate {
   double high = 0;
 };
 
+struct Difference : Estimate {
+  double error = 0;    // the standard error
+  double freedom = 0;  // its degrees of freedom
+  double p = 1;        // two-sided
+
+  /// The smallest true difference that a test at `level` would find four times in five.
+  double detectable(double level) const;
+};
+
 /// A score for each seed and test image: [seed][image].
 using Outcomes = std::vector<std::vector<double>>;
 
@@ -22,7 +32,10 @@ using Outcomes = std::vector<std::vector<double>>;
 Estimate estimate_accuracy(const Outcomes& right);
 
 /// For `a` minus `b`, paired by seed and image, with outcomes of 0 or 1.
-Estimate estimate_difference(const Outcomes& a, const Outcomes& b);
+Difference estimate_difference(const Outcomes& a, const Outcomes& b);
+
+/// Holm's correction of a family of p-values, in their order.
+std::vector<double> holm(std::span<const double> p_values);
 
 /// "41.0 [34.4, 47.9]", in percent. With `sign`, positive values have a plus.
 std::string percent_text(const Estimate& estimate, bool sign = false);

@@ -1,12 +1,17 @@
 #include "analysis/report.hpp"
 
 #include <map>
+#include <regex>
 
+#include <boost/beast/core/detail/base64.hpp>
 #include <inja/inja.hpp>
 
-#include "analysis/plot.hpp"
+#include "analysis/findings.hpp"
+#include "analysis/study_charts.hpp"
+#include "analysis/study_tables.hpp"
 #include "core/folder.hpp"
 #include "core/text.hpp"
+#include "datasets/export/writer.hpp"
 
 namespace clocksmith {
 namespace {
@@ -20,18 +25,20 @@ inja::json escaped(inja::json value) {
   return value;
 }
 
-inja::json table_data(const TextTable& table) {
-  return {{"header", table.header}, {"rows", table.rows}, {"text_columns", table.text_columns}};
+std::string base64(std::string_view bytes) {
+  namespace codec = boost::beast::detail::base64;
+  std::string text(codec::encoded_size(bytes.size()), ' ');
+  codec::encode(text.data(), bytes.data(), bytes.size());
+  return text;
 }
 
-std::string describe(const Results& results, const TestResults& test, std::span<const Arm> arms) {
-  const std::size_t seeds = arms.front().right.size();
-  std::string text = strf("{} images, {} view, {} seed{}", test.ids.size(), test.settings.value("view", ""),
-                          seeds, seeds == 1 ? "" : "s");
-  if (const int skipped = test.settings.value("skipped", 0); skipped > 0)
-    text += strf(", {} bad rows skipped", skipped);
-  if (const int seen = test.settings.value("left_out", 0); seen > 0)
-    text += strf(", {} training images left out", seen);
+std::string describe(const Results& results, const TestResults& test) {
+  std::string text = strf("{} images", test.ids.size());
+  for (const auto& [key, words] : {std::pair("skipped", "bad rows skipped"),
+                                   {"left_out", "training images left out"},
+                                   {"not_located", "in which no clock was located"}}) {
+    if (const int count = test.settings.value(key, 0); count > 0) text += strf(", {} {}", count, words);
+  }
   std::map<std::string, int> skipped_by_source;
   for (const Cell& cell : results.cells)
     skipped_by_source[cell.source] = cell.settings.value("/data/skipped"_json_pointer, 0);
@@ -41,42 +48,119 @@ std::string describe(const Results& results, const TestResults& test, std::span<
   return text;
 }
 
-}  // namespace
-
-std::string report_page(const Results& results) {
-  inja::json page = escaped({{"name", results.name},
-                             {"settings", json_text(results.settings, 2)},
-                             {"versions", json_text(results.versions, 2)},
-                             {"tests", inja::json::array()}});
-  for (const TestResults& test : results.tests) {
-    const std::vector<Arm> arms = arms_of(results, test);
-    inja::json section =
-        escaped({{"name", test.name},
-                 {"about", describe(results, test, arms)},
-                 {"tables", {table_data(accuracy_table(arms)), table_data(dpo_table(arms))}}});
-    section["plot"] = scale_plot(arms);
-    page["tests"].push_back(std::move(section));
+inja::json worst_failures(const TestResults& test, const Arm& best) {
+  inja::json list = inja::json::array();
+  for (const auto& [image, jpeg] : test.pictures) {
+    const Answer said = best.answers[0].at(image);
+    list.push_back({{"id", test.ids.at(image)},
+                    {"truth", test.truths[image].text()},
+                    {"answer", said.is_unparsed() ? "no time" : said.text()},
+                    {"jpeg", base64(jpeg)}});
   }
-  inja::Environment templates;
-  templates.set_trim_blocks(true);
-  templates.set_lstrip_blocks(true);
-  return templates.render(read_file(resource("templates/report.html")), page);
+  return escaped(list);
 }
+
+// Gathers the page and the terminal's text, and saves each table and figure as it goes.
+class Report {
+ public:
+  Report(const Results& results, const fs::path& folder) : results_(results), folder_(folder) {
+    const std::regex ours(R"((test\d+|training|study)-[a-z0-9-]+\.(svg|pdf|csv|md|tex))");
+    for (const char* part : {"figures", "tables"}) {
+      make_folder(folder / part);
+      for (const auto& entry : fs::directory_iterator(folder / part)) {
+        if (std::regex_match(entry.path().filename().string(), ours)) fs::remove(entry.path());
+      }
+    }
+  }
+
+  std::string write() {
+    const std::vector<std::string> cautions = cautions_of(results_);
+    inja::json page = escaped({{"name", results_.name},
+                               {"cautions", cautions},
+                               {"settings", json_text(results_.settings, 2)},
+                               {"versions", json_text(results_.versions, 2)},
+                               {"tests", inja::json::array()},
+                               {"tables", inja::json::array()},
+                               {"charts", inja::json::array()}});
+    for (std::size_t i = 0; i < results_.tests.size() && !results_.cells.empty(); ++i) {
+      const std::vector<Arm> arms = arms_of(results_, results_.tests[i]);
+      page["tests"].push_back(section(strf("test{}", i + 1), results_.tests[i], arms));
+      if (i == 0) page["charts"] = charts("training", training_charts(arms));
+    }
+    TextTable origins{{"Setting", "Where it comes from"}, {}, 2};
+    const Json stated = results_.settings.value("provenance", Json::object());
+    for (const auto& item : stated.items()) origins.rows.push_back({item.key(), item.value()});
+    for (const NamedTable& named : {NamedTable{"failed", "Cells that failed", failure_table(results_), true},
+                                    {"provenance", "Published and assumed settings", origins}}) {
+      if (!named.table.rows.empty()) page["tables"].push_back(table("study", named));
+    }
+    for (const std::string& caution : cautions) terminal_.push_back(caution + "\n");
+
+    write_file(folder_ / "results.csv", cell_table(results_).csv());
+    inja::Environment templates;
+    templates.set_trim_blocks(true);
+    templates.set_lstrip_blocks(true);
+    templates.include_template("table", templates.parse(read_file(resource("templates/table.html"))));
+    templates.set_search_included_templates_in_files(false);
+    write_file(folder_ / "report.html", templates.render(read_file(resource("templates/report.html")), page));
+    terminal_.push_back(strf("Report: {}\n", (folder_ / "report.html").string()));
+    return join(terminal_, "\n");
+  }
+
+ private:
+  inja::json section(const std::string& prefix, const TestResults& test, std::span<const Arm> arms) {
+    const std::vector<Comparison> comparisons = compare_arms(arms);
+    const std::vector<std::string> findings = findings_of(test, arms, comparisons);
+    TextTable sentences{{strf("Tested on {}: {}. Accuracies in %, errors in minutes.", quote(test.name),
+                              describe(results_, test))}};
+    for (const std::string& finding : findings) sentences.rows.push_back({"- " + finding});
+    terminal_.push_back(sentences.text());
+    inja::json data = escaped({{"name", test.name},
+                               {"id", prefix},
+                               {"about", describe(results_, test)},
+                               {"findings", findings},
+                               {"best", best_of(arms).name}});
+    for (const NamedTable& named : tables_of(results_, test, arms, comparisons))
+      data["tables"].push_back(table(prefix, named));
+    data["charts"] = charts(prefix, charts_of(test, arms, comparisons));
+    data["worst"] = worst_failures(test, best_of(arms));
+    return data;
+  }
+
+  inja::json table(const std::string& prefix, const NamedTable& named) {
+    const TextTable& cells = named.table;
+    for (const auto& [ending, text] :
+         {std::pair("csv", cells.csv()), {"md", cells.markdown()}, {"tex", cells.latex()}})
+      write_loose_file(folder_ / "tables" / strf("{}-{}.{}", prefix, named.file, ending), text);
+    if (named.printed) terminal_.push_back(cells.text());
+    return escaped({{"title", named.title},
+                    {"open", named.printed},
+                    {"header", cells.header},
+                    {"rows", cells.rows},
+                    {"text_columns", cells.text_columns}});
+  }
+
+  inja::json charts(const std::string& prefix, const std::vector<Chart>& list) {
+    inja::json data = inja::json::array();
+    for (const Chart& chart : list) {
+      const std::string svg = draw_svg(chart);
+      write_loose_file(folder_ / "figures" / strf("{}-{}.svg", prefix, chart.file), svg);
+      write_loose_file(folder_ / "figures" / strf("{}-{}.pdf", prefix, chart.file), draw_pdf(chart));
+      data.push_back({{"title", escaped(chart.title)}, {"svg", svg}});
+    }
+    return data;
+  }
+
+  const Results& results_;
+  fs::path folder_;
+  std::vector<std::string> terminal_;
+};
+
+}  // namespace
 
 std::string write_report(const fs::path& folder) {
   const Results results = read_results(folder / results_name);
-  const fs::path page = folder / "report.html";
-  write_file(page, report_page(results));
-  std::vector<std::string> parts;
-  for (const TestResults& test : results.tests) {
-    const std::vector<Arm> arms = arms_of(results, test);
-    parts.push_back(strf("Tested on {}: {}. Accuracies in %, errors in minutes.\n", quote(test.name),
-                         describe(results, test, arms)));
-    parts.push_back(accuracy_table(arms).text());
-    if (const TextTable dpo = dpo_table(arms); !dpo.rows.empty()) parts.push_back(dpo.text());
-  }
-  parts.push_back(strf("Report: {}\n", page.string()));
-  return join(parts, "\n");
+  return Report(results, folder).write();
 }
 
 }  // namespace clocksmith

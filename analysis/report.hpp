@@ -4,10 +4,8 @@
 
 namespace clocksmith {
 
-/// One HTML page that needs no other file.
-std::string report_page(const Results& results);
-
-/// Writes report.html from the results in `folder`. Returns the same tables and its path, for a terminal.
+/// From the results in `folder`, writes report.html, which needs no other file, and beside it results.csv,
+/// figures/ and tables/. Returns the findings, the main tables and the page's path, for a terminal.
 std::string write_report(const fs::path& folder);
 
 }  // namespace clocksmith

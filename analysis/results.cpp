@@ -10,7 +10,7 @@
 namespace clocksmith {
 namespace {
 
-constexpr int format = 1;
+constexpr int format = 2;
 
 template <class Item, class Get>
 auto column(const std::vector<Item>& items, Get get) {
@@ -22,6 +22,53 @@ auto column(const std::vector<Item>& items, Get get) {
 
 std::string text_attribute(const HighFive::Group& group, const std::string& name) {
   return group.getAttribute(name).read<std::string>();
+}
+
+void write_cells(HighFive::Group group, const std::vector<Cell>& cells) {
+  write_array(group, "source", column(cells, &Cell::source));
+  write_array(group, "scale", column(cells, &Cell::scale));
+  write_array(group, "objective", column(cells, &Cell::objective));
+  write_array(group, "seed", column(cells, &Cell::seed));
+  write_array(group, "variant", column(cells, &Cell::variant));
+  write_array(group, "settings", column(cells, [](const Cell& cell) { return json_text(cell.settings); }));
+}
+
+std::vector<Cell> read_cells(const HighFive::Group& group) {
+  const auto sources = read_array<std::string>(group, "source");
+  const auto scales = read_array<std::int64_t>(group, "scale");
+  const auto objectives = read_array<std::string>(group, "objective");
+  const auto seeds = read_array<std::int64_t>(group, "seed");
+  const auto settings = read_array<std::string>(group, "settings");
+  auto variants = read_array<std::string>(group, "variant");
+  variants.resize(sources.size());  // format 1 has none
+  std::vector<Cell> cells;
+  cells.reserve(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    cells.push_back(
+        {sources[i], scales.at(i), objectives.at(i), seeds.at(i), Json::parse(settings.at(i)), variants[i]});
+  return cells;
+}
+
+void write_extras(HighFive::Group& group, const TestResults& test) {
+  write_array(group, "category_names",
+              column(test.categories, [](const auto& category) { return category.first; }));
+  for (std::size_t i = 0; i < test.categories.size(); ++i)
+    write_array(group, strf("category{}", i), test.categories[i].second);
+  write_array(group, "worst", column(test.pictures, [](const auto& picture) { return picture.first; }));
+  for (const auto& [image, jpeg] : test.pictures)
+    write_array(group, strf("picture{}", image), std::vector<std::uint8_t>(jpeg.begin(), jpeg.end()));
+}
+
+void read_extras(const HighFive::Group& group, TestResults& test) {
+  for (const std::string& name : read_array<std::string>(group, "category_names")) {
+    auto values = read_array<std::string>(group, strf("category{}", test.categories.size()));
+    values.resize(test.truths.size());
+    test.categories.emplace_back(name, std::move(values));
+  }
+  for (const std::size_t image : read_array<std::size_t>(group, "worst")) {
+    const auto jpeg = read_array<std::uint8_t>(group, strf("picture{}", image));
+    test.pictures.emplace_back(image, std::string(jpeg.begin(), jpeg.end()));
+  }
 }
 
 void write_test(HighFive::Group group, const TestResults& test) {
@@ -44,6 +91,7 @@ void write_test(HighFive::Group group, const TestResults& test) {
   }
   write_array(group, "answer", answers, {test.ids.size()});
   write_array(group, "confidence", confidences, {test.ids.size()});
+  write_extras(group, test);
   HighFive::Group metrics_group = group.createGroup("metrics");
   for (const auto& [name, values] : metrics) write_array(metrics_group, name, values);
 }
@@ -59,6 +107,7 @@ TestResults read_test(const HighFive::Group& group, std::size_t cells) {
   for (std::size_t i = 0; i < cells * test.truths.size(); ++i) {
     test.predictions[i / test.truths.size()].push_back({Answer::from_code(answers.at(i)), confidences.at(i)});
   }
+  read_extras(group, test);
   return test;
 }
 
@@ -71,13 +120,8 @@ void write_results(const fs::path& path, const Results& results) {
     root.createAttribute("name", results.name);
     root.createAttribute("settings", json_text(results.settings));
     root.createAttribute("versions", json_text(results.versions));
-    HighFive::Group cells = root.createGroup("cells");
-    write_array(cells, "source", column(results.cells, &Cell::source));
-    write_array(cells, "scale", column(results.cells, &Cell::scale));
-    write_array(cells, "objective", column(results.cells, &Cell::objective));
-    write_array(cells, "seed", column(results.cells, &Cell::seed));
-    write_array(cells, "settings",
-                column(results.cells, [](const Cell& cell) { return json_text(cell.settings); }));
+    write_cells(root.createGroup("cells"), results.cells);
+    write_cells(root.createGroup("failures"), results.failures);
     for (std::size_t i = 0; i < results.tests.size(); ++i)
       write_test(root.createGroup(strf("tests/{}", i)), results.tests[i]);
   });
@@ -98,19 +142,11 @@ Results read_results(const fs::path& path) {
     }
     results = {text_attribute(root, "name"), Json::parse(text_attribute(root, "settings")),
                Json::parse(text_attribute(root, "versions"))};
-    const HighFive::Group cells = root.getGroup("cells");
-    const auto sources = read_array<std::string>(cells, "source");
-    const auto scales = read_array<std::int64_t>(cells, "scale");
-    const auto objectives = read_array<std::string>(cells, "objective");
-    const auto seeds = read_array<std::int64_t>(cells, "seed");
-    const auto settings = read_array<std::string>(cells, "settings");
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      results.cells.push_back(
-          {sources[i], scales.at(i), objectives.at(i), seeds.at(i), Json::parse(settings.at(i))});
-    }
+    results.cells = read_cells(root.getGroup("cells"));
+    if (root.exist("failures")) results.failures = read_cells(root.getGroup("failures"));
     const HighFive::Group tests = root.getGroup("tests");
     for (std::size_t i = 0; i < tests.getNumberObjects(); ++i) {
-      results.tests.push_back(read_test(tests.getGroup(std::to_string(i)), sources.size()));
+      results.tests.push_back(read_test(tests.getGroup(std::to_string(i)), results.cells.size()));
     }
   });
   return results;

@@ -17,7 +17,8 @@ struct Cell {
   std::int64_t scale = 0;  // distinct training images
   std::string objective;
   std::int64_t seed = 0;
-  Json settings;  // of its run, with what the run measured
+  Json settings;        // of its run, with what the run measured
+  std::string variant;  // the values of the settings that the study varies
 };
 
 struct TestResults {
@@ -26,6 +27,9 @@ struct TestResults {
   std::vector<std::string> ids;
   std::vector<Answer> truths;
   std::vector<std::vector<Prediction>> predictions;  // [cell][image]
+  std::vector<std::pair<std::string, std::vector<std::string>>>
+      categories;                                             // each with a value for each image
+  std::vector<std::pair<std::size_t, std::string>> pictures;  // the worst failures: an image and its JPEG
 };
 
 /// All that a study found. Every figure in a report derives from this.
@@ -35,6 +39,7 @@ struct Results {
   Json versions;
   std::vector<Cell> cells;
   std::vector<TestResults> tests;
+  std::vector<Cell> failures;  // their settings hold an "error"
 };
 
 void write_results(const fs::path& path, const Results& results);

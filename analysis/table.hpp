@@ -5,7 +5,7 @@
 
 namespace clocksmith {
 
-/// Figures ready to show, on a terminal or a page.
+/// Figures ready to show, on a terminal or a page. In every form, a cell's text stays text.
 struct TextTable {
   std::vector<std::string> header;
   std::vector<std::vector<std::string>> rows;
@@ -13,6 +13,12 @@ struct TextTable {
 
   /// Aligned for a terminal. Control characters become spaces.
   std::string text() const;
+
+  std::string csv() const;
+  std::string markdown() const;
+
+  /// A tabular that needs no package.
+  std::string latex() const;
 };
 
 }  // namespace clocksmith

@@ -3,9 +3,11 @@ target_link_libraries(read_speed PRIVATE clocksmith::datasets TBB::tbb)
 clocksmith_precompile(read_speed OFF)
 
 if(CLOCKSMITH_WITH_TORCH)
-  add_executable(trace trace.cpp)
-  target_link_libraries(trace PRIVATE clocksmith::train)
-  clocksmith_precompile(trace ON)
+  foreach(program probe trace)
+    add_executable(${program} ${program}.cpp)
+    target_link_libraries(${program} PRIVATE clocksmith::train)
+    clocksmith_precompile(${program} ON)
+  endforeach()
 endif()
 
 # The example is built against an installation by the tests. Here it is only made known to the linter.

@@ -1,4 +1,4 @@
-"""The built-in reader, its objectives and its optimizer in plain PyTorch: the reference and the peer."""
+"""The reader called plain, its objectives and its optimizer in plain PyTorch: the reference and the peer."""
 
 import math
 from typing import Any
@@ -60,7 +60,7 @@ class Reader(nn.Module):
         minute = self.minute_log_probs(state, torch.arange(12, device=state.device)[None])
         return (hour + minute).flatten(1).argmax(1)
 
-    def sft_loss(self, state: Tensor, truths: Tensor) -> Tensor:
+    def sft_loss(self, state: Tensor, truths: Tensor, _landmarks: Tensor | None = None) -> Tensor:
         phase = torch.stack([truths / 720, truths / 60], 1) * math.tau
         angles = functional.mse_loss(self.angles(state), torch.cat([phase.cos(), phase.sin()], 1)) * 4
         return angles * self.angle_weight - self.log_probs(state, truths[:, None]).mean()
@@ -71,7 +71,7 @@ def dpo_loss(policy: Tensor, reference: Tensor, beta: float) -> Tensor:
     return -functional.logsigmoid(beta * (ratios[:, 0] - ratios[:, 1])).mean()
 
 
-def adamw(reader: Reader, rate: float, decay: float, fused: bool) -> torch.optim.AdamW:
+def adamw(reader: nn.Module, rate: float, decay: float, fused: bool) -> torch.optim.AdamW:
     groups = [
         {"params": [p for p in reader.parameters() if p.dim() > 1], "weight_decay": decay},
         {"params": [p for p in reader.parameters() if p.dim() <= 1], "weight_decay": 0.0},

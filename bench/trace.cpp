@@ -1,10 +1,11 @@
-// trace DEVICE PRECISION graphs|kernels OUT.safetensors: trains the built-in reader for ten steps of SFT and
-// ten of DPO, and saves all that another implementation or device needs to repeat and check them.
+// trace MODEL DEVICE PRECISION graphs|kernels OUT.safetensors: trains a built-in reader for ten steps of SFT
+// and ten of DPO, and saves all that another implementation or device needs to repeat and check them.
 
 #include <iostream>
 
 #include "core/text.hpp"
 #include "datasets/open.hpp"
+#include "models/catalogue.hpp"
 #include "train/schedules.hpp"
 #include "train/trainer.hpp"
 
@@ -27,20 +28,21 @@ void record_inputs(const std::string& stage, Reader& reader, ImageFeed& feed, co
   const at::Tensor every_answer =
       at::arange(Answer::no_clock_code + 1, all.answers.options()).expand({batch_size, -1});
   trace[stage + ".images"] = images;
+  trace[stage + ".landmarks"] = all.landmarks;
   trace[stage + ".answers"] = all.answers;
   trace[stage + ".log_probs"] =
-      reader.log_probs(compute.encode(reader, images.narrow(0, 0, batch_size)), every_answer);
+      reader.log_probs(compute.encode(reader, {images.narrow(0, 0, batch_size)}), every_answer);
 }
 
 void trace_training(const std::vector<std::string>& arguments) {
-  ComputeRequest request{.device = arguments.at(1), .no_graphs = arguments.at(3) != "graphs"};
-  set_field(fields_of(request).at(1), arguments.at(2), "the precision");
+  ComputeRequest request{.device = arguments.at(2), .no_graphs = arguments.at(4) != "graphs"};
+  set_field(fields_of(request).at(1), arguments.at(3), "the precision");
   const Compute compute = choose_compute(request);
-  const fs::path out = arguments.at(4);
+  const fs::path out = arguments.at(5);
   const DatasetPtr data = open_whole({.data = "render:synclock", .count = 100});
-  const auto reader = make_reader({{"name", "tiny"}}, 0);
+  const auto reader = new_reader(arguments.at(1), {}, 0);
   reader->to(compute.device);
-  ImageFeed feed(data, {Framing::box, reader->image_size()}, compute, SIZE_MAX);
+  ImageFeed feed(data, *reader, Framing::box, compute, SIZE_MAX);
 
   TensorFile trace{{}, {{"reader", json_text(reader->config())}}};
   TrainSettings settings{.samples = steps * batch_size,
@@ -48,20 +50,22 @@ void trace_training(const std::vector<std::string>& arguments) {
                          .rate = 1e-4,
                          .warmup = 0.2,
                          .pairs = steps * batch_size};
+  const ReaderKind kind = kind_of(reader->config());
+  settings = with_defaults(settings, kind, false);
   for (const std::string stage : {"sft", "dpo"}) {
-    Schedule schedule = sft_schedule(data, settings);
+    Schedule schedule = sft_schedule(feed, settings);
     if (stage == "dpo") {
       settings.objective = Objective::dpo;
       settings.rules.kind = Negatives::pure_swap;
-      const Schedule pool = pair_pool(data, settings);
+      const Schedule pool = pair_pool(feed, settings);
       schedule = pair_schedule(pool, score_pool(*reader, feed, pool, settings, compute), settings).schedule;
     }
     record_inputs(stage, *reader, feed, schedule, compute, trace.tensors);
     const fs::path folder = out.string() + "." + stage;
     make_folder(folder);
     trace.metadata[stage + ".log"] =
-        json_text(fit(*reader, feed, schedule, settings, compute, {folder, 1e9}));
-    trace.metadata[stage + ".settings"] = json_text(to_json(settings));
+        json_text(fit(*reader, feed, schedule, settings, compute, {folder, 1e9}).log);
+    trace.metadata[stage + ".settings"] = json_text(to_json(settings, kind));
   }
   save_tensors(out, trace);
 }

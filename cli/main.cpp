@@ -39,7 +39,8 @@ constexpr std::array commands{
     Command{"score", "PREDICTIONS [PREDICTIONS] --data DATA [--json]",
             "Score any model's answers, or compare two.", score_command},
     Command{"read", "--model DIR IMAGE...", "Read the time in pictures."},
-    Command{"study", "STUDY.toml --out DIR [--dry-run]", "Cross sources, scales, objectives and seeds."},
+    Command{"study", "STUDY.toml --out DIR [--set KEY=VALUE] [--dry-run] [--jobs N | --slurm]",
+            "Cross sources, scales, objectives and seeds."},
     Command{"report", "DIR", "Write a study's report again from its results.", report_command},
 };
 

@@ -1,51 +1,131 @@
+#include <csignal>
+
+#include <sys/prctl.h>
+
 #include "analysis/report.hpp"
 #include "cli/commands.hpp"
-#include "core/folder.hpp"
-#include "experiments/runner.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "datasets/hub.hpp"
+#include "experiments/collect.hpp"
+#include "experiments/estimate.hpp"
+#include "experiments/jobs.hpp"
+#include "experiments/slurm.hpp"
+#include "experiments/study_file.hpp"
+#include "experiments/worker.hpp"
 
 namespace clocksmith {
 namespace {
 
 // The options that `study` and `demo` share.
 struct Launch {
+  std::string out;
   ComputeRequest compute;
   bool dry_run = false;
 
   Fields fields() {
-    Fields all{flag_field("dry_run", dry_run, "check the study, and list what is done and what is to run")};
+    Fields all{flag_field("dry_run", dry_run,
+                          "check the study, and list its stages with estimates; it downloads nothing")};
     append(all, fields_of(compute));
     return all;
   }
 
-  void run(const Study& study, const fs::path& out) const {
+  void describe(const Study& study) const {
     const Compute chosen = choose_compute(compute);
-    if (dry_run) {
-      print(describe_plan(study, out, chosen));
-      return;
-    }
-    write_results(out / results_name, run_study(study, out, chosen));
-    print(write_report(out));
+    const WithoutDownloads offline;
+    print(describe_plan(Plan(study, out, chosen.precision(), 1), chosen));
   }
 };
+
+void report_on(const Plan& plan) {
+  const Results results = collect_results(plan);
+  write_results(plan.folder / results_name, results);
+  print(write_report(plan.folder));
+  if (!results.failures.empty())
+    throw std::runtime_error(strf("{} of {} cells failed. Repeat the command to try them again.",
+                                  results.failures.size(), plan.cells.size()));
+}
+
+// The command that makes the same plan in another process.
+std::vector<std::string> command_for(const std::string& file, const std::vector<std::string>& overrides,
+                                     const Launch& launch, const std::string& precision) {
+  std::vector<std::string> command{resource("../../bin/clocksmith").lexically_normal(), "study", file,
+                                   "--out=" + launch.out, "--precision=" + precision};
+  for (const std::string& assignment : overrides) command.push_back("--set=" + assignment);
+  if (launch.compute.no_graphs) command.emplace_back("--no-graphs");
+  return command;
+}
+
+void run_stage(const Plan& plan, const Compute& compute, const std::string& name) {
+  const auto stage = std::ranges::find(plan.stages, name, &Stage::name);
+  if (stage == plan.stages.end())
+    throw InputError(
+        strf("the study has no stage {}. If its file or data has changed, submit it again.", quote(name)));
+  claim_folder(plan.folder, study_kind, Json::object());
+  make_folder(plan.folder / "state");
+  if (!Worker(plan, compute).attempt(*stage)) throw std::runtime_error("the stage failed.");
+}
 
 }  // namespace
 
 void study_command(CommandLine& line) {
   Launch launch;
-  std::string out;
-  const auto files = line.require(text_field("out", out, "the study's folder; finished work in it is reused"))
-                         .accept(launch.fields())
-                         .parse(1, 1);
-  launch.run(load_study(files.front()), out);
+  std::vector<std::string> overrides;
+  std::int64_t jobs = 1;
+  std::string stage;
+  bool slurm = false;
+  bool collect = false;
+  bool worker = false;
+  const std::string file =
+      line.require(text_field("out", launch.out, "the study's folder; finished work in it is reused"))
+          .accept(
+              {texts_field("set", overrides, "key=value, in place of the file's; may be repeated"),
+               count_field("jobs", jobs, {1, 256}, "cells to run side by side, over the cores and the GPUs"),
+               flag_field("slurm", slurm, "submit the stages as Slurm job arrays"),
+               text_field("stage", stage, "run only this stage, as a Slurm task does"),
+               flag_field("worker", worker, "run stages and write no report, as each of --jobs does"),
+               flag_field("collect", collect, "run nothing, and report on what is done")})
+          .accept(launch.fields())
+          .parse(1, 1)
+          .front();
+  if (std::ranges::count(std::array{slurm, collect, worker, jobs > 1, !stage.empty()}, true) > 1)
+    line.refuse("--jobs, --slurm, --stage, --worker and --collect exclude each other. Keep one.");
+  const Study study = load_study(file, overrides);
+  // A login node may have no GPU, though the jobs will.
+  if (slurm && study.slurm.gpus > 0 && launch.compute.precision == Precision::best)
+    launch.compute.precision = Precision::bf16;
+  if (launch.dry_run) {
+    launch.describe(study);
+    return;
+  }
+  if (worker) prctl(PR_SET_PDEATHSIG, SIGTERM);
+  const Compute compute = choose_compute(launch.compute);
+  const Plan plan(study, launch.out, compute.precision(),
+                  slurm || !stage.empty() ? static_cast<std::size_t>(study.slurm.shards) : 1);
+  std::vector<std::string> command = command_for(file, overrides, launch, compute.precision());
+  if (!stage.empty()) {
+    run_stage(plan, compute, stage);
+  } else if (worker) {
+    Worker(plan, compute).work();
+  } else if (slurm) {
+    begin_study(plan);
+    command.push_back(strf("--threads={}", study.slurm.cpus));
+    print(submit_to_slurm(plan, command));
+  } else {
+    if (collect) claim_folder(plan.folder, study_kind, Json::object());
+    if (!collect) begin_study(plan);
+    if (jobs > 1) work_in_jobs(plan, command, launch.compute.device, jobs);
+    if (jobs == 1 && !collect) Worker(plan, compute).work();
+    report_on(plan);
+  }
 }
 
 void demo_command(CommandLine& line) {
-  Launch launch;
-  std::string out = "clocksmith-demo";
+  Launch launch{"clocksmith-demo"};
   DataRequest real;
   line.accept({text_field("real", real.data, "real photos, to train on and to test on"),
-               text_field("out", out, "the study's folder")})
-      .accept(without(fields_of(real), {"split", "count"}))
+               text_field("out", launch.out, "the study's folder")})
+      .accept(without(fields_of(real), {"split", "count", "backgrounds", "times"}))
       .accept(launch.fields())
       .parse();
   Study study = load_study(resource("studies/demo.toml"));
@@ -53,7 +133,15 @@ void demo_command(CommandLine& line) {
     study.sources.push_back({"real", real});
     study.tests.push_back({"real photos", real});
   }
-  launch.run(study, out);
+  if (launch.dry_run) {
+    launch.describe(study);
+    return;
+  }
+  const Compute compute = choose_compute(launch.compute);
+  const Plan plan(study, launch.out, compute.precision(), 1);
+  begin_study(plan);
+  Worker(plan, compute).work();
+  report_on(plan);
 }
 
 }  // namespace clocksmith

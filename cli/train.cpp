@@ -90,7 +90,7 @@ void train_command(CommandLine& line) {
   if (dry_run) {
     print(strf("{} samples, {} in a pass, would take about {} of the device's memory in {}.\n",
                run.settings().samples, run.settings().micro_batch,
-               bytes_text(run.reader().training_bytes(run.settings().micro_batch, chosen.bf16)),
+               bytes_text(run.reader().training_cost(run.settings().micro_batch, chosen.bf16).bytes),
                chosen.precision()));
     return;
   }

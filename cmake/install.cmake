@@ -21,7 +21,7 @@ install(FILES README.md DESTINATION share/doc/clocksmith)
 
 if(CLOCKSMITH_BUNDLE)
   # Each program is started by a script that first finds the host's PyTorch.
-  foreach(program clocksmith read_speed trace)
+  foreach(program clocksmith probe read_speed trace)
     install(TARGETS ${program} RUNTIME DESTINATION libexec)
     install(PROGRAMS tools/launcher.sh DESTINATION bin RENAME ${program})
   endforeach()

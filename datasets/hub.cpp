@@ -12,6 +12,10 @@
 namespace clocksmith {
 namespace {
 
+bool offline = false;
+
+struct StillOnHub : std::exception {};
+
 fs::path download(const std::string& name, std::vector<std::string> command) {
   constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789_.-/";
   if (lower(name).find_first_not_of(allowed) != std::string::npos || std::ranges::count(name, '/') != 1 ||
@@ -24,10 +28,19 @@ fs::path download(const std::string& name, std::vector<std::string> command) {
   static std::mutex mutex;
   static std::map<std::vector<std::string>, fs::path> known;
   const std::scoped_lock lock(mutex);
-  if (known.contains(command)) return known.at(command);
+  if (const auto found = known.find(command); found != known.end()) {
+    if (!found->second.empty()) return found->second;
+    if (offline) throw StillOnHub();
+  }
 
   log_info(strf("Asking the hub's client for {}.", name));
-  const Ended ended = run_program(command);
+  std::vector<std::string> line = command;
+  if (offline) line.insert(line.begin(), {"sh", "-c", R"(HF_HUB_OFFLINE=1 exec "$@" 2>/dev/null)", "sh"});
+  const Ended ended = run_program(line);
+  if (offline && ended.status != 0) {
+    known[command].clear();
+    throw StillOnHub();
+  }
   if (ended.status == Ended::not_found) {
     throw InputError(
         "hf: names need the hub's client, `hf`, on the PATH. Install it with `pip install huggingface_hub`.");
@@ -44,6 +57,22 @@ fs::path download(const std::string& name, std::vector<std::string> command) {
 }
 
 }  // namespace
+
+WithoutDownloads::WithoutDownloads() {
+  offline = true;
+}
+
+WithoutDownloads::~WithoutDownloads() {
+  offline = false;
+}
+
+void unless_on_hub(const std::function<void()>& use) {
+  try {
+    use();
+  } catch (const StillOnHub&) {
+    return;
+  }
+}
 
 fs::path hub_dataset(const std::string& name) {
   return download(name, {"--repo-type", "dataset"});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/files.hpp"
 
 namespace clocksmith {
@@ -11,5 +13,17 @@ fs::path hub_dataset(const std::string& name);
 
 /// Only the JSON and safetensors files.
 fs::path hub_model(const std::string& name);
+
+/// While one lives, the two above use only what the client has in its cache.
+class WithoutDownloads {
+ public:
+  WithoutDownloads();
+  WithoutDownloads(const WithoutDownloads&) = delete;
+  WithoutDownloads& operator=(const WithoutDownloads&) = delete;
+  ~WithoutDownloads();
+};
+
+/// Runs `use`, and gives up quietly if it needs a download that may not be made.
+void unless_on_hub(const std::function<void()>& use);
 
 }  // namespace clocksmith

@@ -14,13 +14,19 @@
 
 namespace clocksmith {
 
+Renderer requested_renderer(const DataRequest& request) {
+  RenderSettings settings{.seed = request.seed};
+  if (!request.split.empty()) settings.split = split_name(request.split);
+  return {load_preset(request.data.substr(7), request.preset), settings};
+}
+
+std::size_t requested_count(const DataRequest& request) {
+  return static_cast<std::size_t>(request.count > 0 ? request.count : default_render_count);
+}
+
 DatasetPtr open_whole(const DataRequest& request) {
-  if (is_render_request(request)) {
-    RenderSettings settings{.seed = request.seed};
-    if (!request.split.empty()) settings.split = split_name(request.split);
-    return rendered_set(request.data, Renderer(load_preset(request.data.substr(7), request.preset), settings),
-                        static_cast<std::size_t>(request.count > 0 ? request.count : default_render_count));
-  }
+  if (is_render_request(request))
+    return rendered_set(request.data, requested_renderer(request), requested_count(request));
   if (!(request.preset.backgrounds + request.preset.times).empty()) {
     throw InputError(strf("backgrounds and times are for render:, but the data is {}. Leave them out.",
                           quote(request.data)));

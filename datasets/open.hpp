@@ -12,6 +12,12 @@ inline bool is_render_request(const DataRequest& request) {
   return request.data.starts_with("render:");
 }
 
+class Renderer;
+
+// For a `render:` request.
+Renderer requested_renderer(const DataRequest& request);
+std::size_t requested_count(const DataRequest& request);
+
 /// All of the data, whatever the request's split and count. `render:` has no "all": it gives the request's
 /// count of the request's split, or of train.
 DatasetPtr open_whole(const DataRequest& request);

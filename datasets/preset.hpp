@@ -17,7 +17,9 @@ struct Preset {
   std::vector<Font> fonts;
   std::optional<Backgrounds> backgrounds;
   std::vector<double> time_weights;  // one for each position of the dial, or none for uniform times
-  Json settings;                     // every value, for the record
+  mutable std::once_flag probed;
+  mutable std::string fingerprint;  // kept by Renderer::description
+  Json settings;                    // every value, for the record
 };
 
 /// Loads a shipped preset by name, or a TOML file. Keys that a file leaves out are those of its `base`.

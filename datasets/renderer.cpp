@@ -99,14 +99,17 @@ cv::Mat Renderer::view(const Scene& scene, View view) const {
 }
 
 Json Renderer::description() const {
-  Digest fingerprint;
-  for (const Font& font : preset_->fonts) fingerprint.add_value(font.checksum());
-  if (preset_->backgrounds) fingerprint.add(preset_->backgrounds->checksum());
-  const Renderer probe(preset_, {.size = 160, .split = "probe"});
-  // A wild picture shows only a few of the many parts.
-  for (std::size_t i = 0; i < (preset_->wild ? 96 : 24); ++i) fingerprint.add(probe.jpeg(probe.scene(i)));
-  return {{"size", settings_.size},  {"seed", settings_.seed},         {"stream", settings_.split},
-          {"quality", jpeg_quality}, {"renderer", fingerprint.text()}, {"preset", preset_->settings}};
+  std::call_once(preset_->probed, [&] {
+    Digest fingerprint;
+    for (const Font& font : preset_->fonts) fingerprint.add_value(font.checksum());
+    if (preset_->backgrounds) fingerprint.add(preset_->backgrounds->checksum());
+    const Renderer probe(preset_, {.size = 160, .split = "probe"});
+    // A wild picture shows only a few of the many parts.
+    for (std::size_t i = 0; i < (preset_->wild ? 96 : 24); ++i) fingerprint.add(probe.jpeg(probe.scene(i)));
+    preset_->fingerprint = fingerprint.text();
+  });
+  return {{"size", settings_.size},  {"seed", settings_.seed},           {"stream", settings_.split},
+          {"quality", jpeg_quality}, {"renderer", preset_->fingerprint}, {"preset", preset_->settings}};
 }
 
 Renderer renderer_of(const Origin& origin) {

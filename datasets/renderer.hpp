@@ -26,6 +26,12 @@ class Renderer {
 
   const RenderSettings& settings() const { return settings_; }
 
+  /// The same pictures' settings on another stream.
+  Renderer with_split(std::string split) const {
+    return {preset_, {settings_.size, settings_.seed, std::move(split)}};
+  }
+  Renderer with_seed(std::int64_t seed) const { return {preset_, {settings_.size, seed, settings_.split}}; }
+
   ClockTime time(std::size_t index) const;
   Scene scene(std::size_t index) const;
   Label label(const Scene& scene) const;

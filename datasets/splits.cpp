@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "datasets/duplicates.hpp"
 #include "datasets/real/label_text.hpp"
+#include "datasets/renderer.hpp"
 #include "datasets/subset.hpp"
 
 namespace clocksmith {
@@ -134,15 +135,18 @@ DatasetPtr made_split(const Splits& splits, const DataRequest& request) {
 
 }  // namespace
 
+Splits rendered_splits(const std::string& name, const Renderer& renderer, std::size_t count) {
+  const DatasetPtr train = rendered_set(name, renderer, count);
+  const Renderer other =
+      renderer.with_split(renderer.settings().split == "validation" ? "train" : "validation");
+  return {train, rendered_set(name, other, most_held_out), slice(train, 0, 0)};
+}
+
 Splits training_splits(const DataRequest& request) {
+  if (is_render_request(request))
+    return rendered_splits(request.data, requested_renderer(request), requested_count(request));
   const DatasetPtr data = open_whole(request);
   const std::string train_name = request.split.empty() ? "train" : split_name(request.split);
-  if (is_render_request(request)) {
-    DataRequest other = request;
-    other.count = most_held_out;
-    other.split = train_name == "validation" ? "train" : "validation";
-    return {data, open_whole(other), slice(data, 0, 0)};
-  }
   if (train_name != "train" && split_names(*data).empty()) {
     throw InputError(
         strf("--split is {}, but {} has no splits of its own, so only train can be trained on. Leave it out.",

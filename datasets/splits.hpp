@@ -14,6 +14,9 @@ struct Splits {
 /// The request's split, if it has one, is what is trained on, and its count limits that.
 Splits training_splits(const DataRequest& request);
 
+/// The first `count` clocks of a stream, with validation clocks from another.
+Splits rendered_splits(const std::string& name, const Renderer& renderer, std::size_t count);
+
 /// Several sources as one of `count` examples. Where some are photos, only those validate.
 Splits mixed_splits(std::span<const Splits> sources, std::span<const double> weights, std::size_t count);
 

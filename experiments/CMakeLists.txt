@@ -1,4 +1,4 @@
 clocksmith_library(experiments TORCH
-  SOURCES runner.cpp study.cpp study_data.cpp
+  SOURCES collect.cpp estimate.cpp jobs.cpp plan.cpp slurm.cpp study.cpp study_data.cpp study_file.cpp worker.cpp
   PUBLIC clocksmith::train
-  PRIVATE HighFive::HighFive)
+  PRIVATE HDF5::HDF5)

@@ -6,35 +6,82 @@
 
 namespace clocksmith {
 
+/// Settings by their keys in a study file, such as "model" or "sft.rate".
+using Assignments = std::vector<std::pair<std::string, Json>>;
+
 struct StudyData {
   std::string name;
   DataRequest request;
-  std::vector<std::int64_t> scales;  // of a source; empty for all of its training images
+  bool optional = false;  // it is left out if its folder is absent
+
+  // Of a source.
+  std::vector<std::int64_t> scales;  // empty for all of its training images
+  bool store = false;                // rendered clocks are generated to disk first
+  std::vector<std::string> mix;      // in place of data: other sources, of which the first has the scales
+  std::vector<double> weights;
+  std::string after;             // the source whose SFT model this one continues from
+  std::int64_t after_scale = 0;  // of that model; 0 for the largest
+  Assignments own;               // settings of its cells alone
 };
 
 /// What is done with an SFT model. For SFT itself, nothing.
 struct StudyArm {
-  std::string name;  // "sft", "further-sft" or "dpo:KIND"
+  std::string name;  // "zero-shot", "sft", "further-sft" or "dpo:KIND"
   Objective objective = Objective::sft;
   Negatives negatives = Negatives::swap;
 };
 
-/// Sources × scales × seeds × objectives, each tested on every test set.
+inline constexpr std::string_view zero_shot_name = "zero-shot";
+
+/// The settings of a cell's two steps.
+struct Recipe {
+  TrainSettings sft{.checks = 8};
+  TrainSettings dpo{.checks = 4};  // of the control too
+  double epochs = 0;               // of SFT, in place of equal samples
+};
+
+/// One choice for each setting that the study varies.
+struct Variant {
+  std::string name;
+  Assignments values;
+};
+
+struct SlurmSettings {
+  std::int64_t concurrency = 16;
+  std::int64_t cpus = 4;
+  std::int64_t gpus = 0;
+  std::int64_t shards = 8;  // jobs for each stored source
+  std::vector<std::string> options;
+};
+
+/// Sources × scales × seeds × variants × objectives, less the exclusions, each tested on every test set.
 struct Study {
   std::string name;
   std::vector<std::int64_t> seeds{0};
   std::vector<StudyArm> arms;
   std::vector<StudyData> sources, tests;
-  TrainSettings sft;
-  TrainSettings dpo;  // of the control too
+  Recipe recipe;
+  std::vector<Variant> variants;
+  std::vector<Json>
+      exclusions;  // each has lists of values by key, and takes the cells that match in every key
+  SlurmSettings slurm;
+  Json notes = Json::object();  // "published" and "provenance", for the report
 };
 
-/// Reads a study file. All of its errors are reported together.
-Study load_study(const fs::path& path);
+/// Those of `recipe`, under their keys in a study file.
+Fields fields_of(Recipe& recipe);
+
+/// Every arm that a study may name.
+std::vector<StudyArm> all_arms();
+
+Recipe recipe_for(const Study& study, const StudyData& source, const Variant& variant);
 
 /// The settings of one cell.
-TrainSettings cell_settings(const Study& study, const StudyArm& arm, std::int64_t seed);
+TrainSettings cell_settings(const Study& study, const Recipe& recipe, const StudyArm& arm, std::int64_t seed);
 
-Json to_json(Study study);
+/// `cell` has a source, a scale, an objective and a seed.
+bool is_excluded(const Study& study, Json cell, const Variant& variant);
+
+const StudyData& source_named(const Study& study, const std::string& name);
 
 }  // namespace clocksmith

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "datasets/hub.hpp"
 #include "datasets/seen.hpp"
 #include "datasets/subset.hpp"
 
@@ -16,81 +18,84 @@ bool same_data(const DataRequest& a, const DataRequest& b) {
   return a.data == b.data || fs::equivalent(a.data, b.data, not_paths);
 }
 
-// Data with no splits that is also a source is tested on the part that the source holds out.
-DatasetPtr open_test(const StudyData& test, const Study& study, std::span<const Splits> sources) {
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    const DatasetPtr& held = sources[i].test;
-    const bool made_by_source = held && held->size() > 0 && held->split(0).empty();
-    if (made_by_source && test.request.split.empty() && same_data(test.request, study.sources[i].request)) {
-      return first_of(held, test.request.count);
+}  // namespace
+
+std::string folder_word(const std::string& text) {
+  std::string word;
+  for (const char c : text) {
+    const bool kept = std::isalnum(static_cast<unsigned char>(c)) != 0 || (c == '-' && !word.empty());
+    if (kept || (!word.empty() && word.back() != '_')) word += kept ? c : '_';
+  }
+  return word.substr(0, 40);
+}
+
+StudySets::StudySets(const Study& study) : study_(study) {
+  for (const StudyData& source : study.sources) {
+    const DataRequest& request = source.request;
+    if (is_render_request(request)) {
+      sources_[&source].renderer = requested_renderer(request);
+    } else if (source.mix.empty()) {
+      unless_on_hub([&, &opened = sources_[&source]] { opened.whole = training_splits(request); });
     }
+  }
+  for (const StudyData& test : study.tests)
+    unless_on_hub([&, &set = tests_.emplace_back(test.name)] { set.data = open_test(test); });
+  keep_apart();
+}
+
+// Data with no splits that is also a source is tested on the part that the source holds out.
+DatasetPtr StudySets::open_test(const StudyData& test) const {
+  for (const auto& [source, opened] : sources_) {
+    const DatasetPtr& held = opened.whole.test;
+    const bool made_by_source = held && held->size() > 0 && held->split(0).empty();
+    if (made_by_source && test.request.split.empty() && same_data(test.request, source->request))
+      return first_of(held, test.request.count);
   }
   return open_data(test.request, "test");
 }
 
-// Each seed redraws the images, and within a seed each scale holds the smaller ones.
-Splits at_scale(const StudyData& source, Splits whole, std::int64_t scale, std::int64_t seed) {
-  if (is_render_request(source.request)) {
-    DataRequest request = source.request;
-    request.count = scale;
-    request.seed = seed;
-    return training_splits(request);
-  }
-  if (std::cmp_greater(scale, whole.train->size())) {
-    throw InputError(
-        strf("the source {} has {} training images, but the scale is {}. Lower it, or give the source its "
-             "own scales.",
-             quote(source.name), whole.train->size(), scale));
-  }
-  whole.train = sample(whole.train, static_cast<std::size_t>(scale),
-                       RandomStream(static_cast<std::uint64_t>(seed)).fork("scale"));
-  return whole;
-}
-
-}  // namespace
-
-StudySets open_sets(const Study& study) {
-  std::vector<Splits> sources;
-  sources.reserve(study.sources.size());
-  for (const StudyData& source : study.sources) {
-    sources.push_back(is_render_request(source.request) ? Splits{} : training_splits(source.request));
-  }
-  StudySets sets;
-  for (const StudyData& test : study.tests)
-    sets.tests.push_back({test.name, open_test(test, study, sources)});
-
+void StudySets::keep_apart() {
+  Problems problems;
   Seen seen;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    const StudyData& source = study.sources[i];
-    Splits& whole = sources[i];
+  for (auto& [source, opened] : sources_) {
+    Splits& whole = opened.whole;
+    if (!whole.train && !opened.renderer) continue;
     if (whole.train) {
       const std::size_t before = whole.train->size();
-      for (const TestSet& test : sets.tests) {
+      for (const TestSet& test : tests_) {
+        if (!test.data) continue;
         whole.train = without_duplicates_of(whole.train, test.data);
         whole.validation = without_duplicates_of(whole.validation, test.data);
       }
-      if (const std::size_t repeats = before - whole.train->size(); repeats > 0) {
+      if (const std::size_t repeats = before - whole.train->size(); repeats > 0)
         log_info(
-            strf("Left out {} training photos of {} that repeat test photos.", repeats, quote(source.name)));
-      }
-      if (whole.train->size() == 0) {
-        throw InputError(
-            strf("every training photo of {} is also a test photo. Test on other data.", quote(source.name)));
-      }
-    }
-    for (const std::int64_t scale : source.scales.empty()
-                                        ? std::vector{static_cast<std::int64_t>(whole.train->size())}
-                                        : source.scales) {
-      for (const std::int64_t seed : study.seeds) {
-        const Splits& splits =
-            sets.training.emplace_back(source.name, seed, at_scale(source, whole, scale, seed)).splits;
-        seen.add(*splits.train);
-        seen.add(*splits.validation);
-      }
+            strf("Left out {} training photos of {} that repeat test photos.", repeats, quote(source->name)));
+      if (whole.train->size() == 0)
+        throw InputError(strf("every training photo of {} is also a test photo. Test on other data.",
+                              quote(source->name)));
     }
   }
-
-  for (TestSet& test : sets.tests) {
+  for (const StudyData& source : study_.sources) {
+    for (const std::int64_t seed : study_.seeds) {
+      const Portion part = parts_of({&source, scales_of(source).back(), seed}).front();
+      const Opened& opened = sources_.at(part.source);
+      if (opened.whole.train && std::cmp_greater(part.scale, opened.whole.train->size())) {
+        problems.add(
+            strf("the source {} has {} training images, but the scale is {}. Lower it, or give the source "
+                 "its own scales.",
+                 quote(source.name), opened.whole.train->size(), part.scale));
+        break;
+      }
+      if (!opened.whole.train && !opened.renderer) continue;
+      const Splits splits = splits_of(part);
+      // Of a stream, the last clock stands for all before it.
+      seen.add(opened.renderer ? *slice(splits.train, splits.train->size() - 1, 1) : *splits.train);
+      seen.add(*splits.validation);
+    }
+  }
+  problems.throw_if_any();
+  for (TestSet& test : tests_) {
+    if (!test.data) continue;
     const std::size_t before = test.data->size();
     test.data = seen.unseen(test.data);
     test.left_out = before - test.data->size();
@@ -100,8 +105,73 @@ StudySets open_sets(const Study& study) {
                "generate it.",
                quote(test.name)));
     }
+    test.key = content_key(*test.data);
   }
-  return sets;
+}
+
+std::vector<std::int64_t> StudySets::scales_of(const StudyData& source) const {
+  if (!source.scales.empty()) return source.scales;
+  const DatasetPtr& train =
+      sources_.at(source.mix.empty() ? &source : &source_named(study_, source.mix[0])).whole.train;
+  return {train ? static_cast<std::int64_t>(train->size()) : 0};
+}
+
+std::vector<Portion> StudySets::parts_of(const Portion& portion) const {
+  if (portion.source->mix.empty()) return {portion};
+  std::vector<Portion> parts;
+  for (const std::string& name : portion.source->mix) {
+    const StudyData& part = source_named(study_, name);
+    parts.push_back({&part, parts.empty() ? portion.scale : scales_of(part).back(), portion.seed});
+  }
+  return parts;
+}
+
+Renderer StudySets::renderer_of(const Portion& part) const {
+  const auto& renderer = sources_.at(part.source).renderer;
+  if (!renderer) throw std::logic_error("the source is not rendered");
+  return renderer->with_seed(part.seed);
+}
+
+// Each seed redraws the images, and within a seed each scale holds the smaller ones.
+Splits StudySets::splits_of(const Portion& part) const {
+  const auto count = static_cast<std::size_t>(part.scale);
+  if (sources_.at(part.source).renderer)
+    return rendered_splits(part.source->request.data, renderer_of(part), count);
+  Splits splits = sources_.at(part.source).whole;
+  splits.train =
+      sample(splits.train, count, RandomStream(static_cast<std::uint64_t>(part.seed)).fork("scale"));
+  return splits;
+}
+
+const std::string& StudySets::key_of(const Portion& part) const {
+  const auto [entry, added] = keys_.try_emplace({part.source, part.scale, part.seed});
+  const Opened& opened = sources_.at(part.source);
+  if (added && opened.renderer) {
+    entry->second = Digest()
+                        .add(json_text(renderer_of(part).description()))
+                        .add_value(part.scale)
+                        .add_value(part.source->store)
+                        .text();
+  } else if (added && opened.whole.train) {
+    const Splits splits = splits_of(part);
+    entry->second = content_key(*splits.train) + content_key(*splits.validation);
+  }
+  return entry->second;
+}
+
+std::optional<StoredSet> StudySets::stored_set(const Portion& part) const {
+  if (!part.source->store) return std::nullopt;
+  // A mixture may use more of a source than its own cells do.
+  std::int64_t count = 0;
+  for (const StudyData& source : study_.sources) {
+    if (const Portion first = parts_of({&source, scales_of(source).back()}).front();
+        first.source == part.source)
+      count = std::max(count, first.scale);
+  }
+  const Renderer renderer = renderer_of(part);
+  const std::string key = Digest().add(json_text(renderer.description())).text().substr(0, 12);
+  return StoredSet{renderer, static_cast<std::size_t>(count),
+                   strf("data/{}-seed{}-{}", folder_word(part.source->name), part.seed, key)};
 }
 
 }  // namespace clocksmith

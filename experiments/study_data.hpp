@@ -1,29 +1,74 @@
 #pragma once
 
+#include <map>
+
+#include "datasets/renderer.hpp"
 #include "datasets/splits.hpp"
 #include "experiments/study.hpp"
 
 namespace clocksmith {
 
-/// The data that one SFT model and its arms train on.
-struct TrainingSet {
-  std::string source;
-  std::int64_t seed = 0;
-  Splits splits;  // the scale is the size of `train`
-};
-
 struct TestSet {
   std::string name;
-  DatasetPtr data;
+  DatasetPtr data;           // null if it is still on the hub
   std::size_t left_out = 0;  // images that some model trains or validates on
+  std::string key;           // of its content
 };
 
-struct StudySets {
-  std::vector<TrainingSet> training;
-  std::vector<TestSet> tests;
+/// A source at one scale and seed.
+struct Portion {
+  const StudyData* source = nullptr;
+  std::int64_t scale = 0;
+  std::int64_t seed = 0;
+};
+
+/// Rendered clocks that are generated before any training on them.
+struct StoredSet {
+  Renderer renderer;
+  std::size_t count;
+  std::string folder;  // from the study's
 };
 
 /// Opens and checks all of a study's data. No test image is among the training images, nor a copy of one.
-StudySets open_sets(const Study& study);
+class StudySets {
+ public:
+  explicit StudySets(const Study& study);
+
+  const std::vector<TestSet>& tests() const { return tests_; }
+
+  /// A source without scales has one: all of its training images, or 0 if it is still on the hub.
+  std::vector<std::int64_t> scales_of(const StudyData& source) const;
+
+  /// The portion itself, or the parts of a mixture.
+  std::vector<Portion> parts_of(const Portion& portion) const;
+
+  // The rest take one part.
+
+  /// Rendered clocks are drawn on demand here, even if they are to be stored.
+  Splits splits_of(const Portion& part) const;
+
+  /// Names its training and validation images by content.
+  const std::string& key_of(const Portion& part) const;
+
+  std::optional<StoredSet> stored_set(const Portion& part) const;
+
+ private:
+  struct Opened {
+    std::optional<Renderer> renderer;
+    Splits whole;  // of stored data; null if it is still on the hub
+  };
+
+  Renderer renderer_of(const Portion& part) const;
+  DatasetPtr open_test(const StudyData& test) const;
+  void keep_apart();
+
+  const Study& study_;
+  std::map<const StudyData*, Opened> sources_;
+  std::vector<TestSet> tests_;
+  mutable std::map<std::tuple<const StudyData*, std::int64_t, std::int64_t>, std::string> keys_;
+};
+
+/// Letters, digits and hyphens, for the name of a folder.
+std::string folder_word(const std::string& text);
 
 }  // namespace clocksmith

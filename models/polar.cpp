@@ -138,9 +138,9 @@ class PolarReader final : public DialReader {
 Json tiny_config() {
   return {
       {"name", "tiny"},  {"image_size", 64},
-      {"mirror", true},  {"looks", 1},
+      {"mirror", true},  {"looks", 2},
       {"look_size", 32}, {"look_blocks", ConvStack::Shapes{{16, 4, 2}, {32, 3, 2}, {32, 3, 1}, {48, 3, 2}}},
-      {"follow", 0.0},   {"radii", 12},
+      {"follow", 0.3},   {"radii", 12},
       {"rays", 120},     {"blocks", PolarShapes{{16, 4, 5, 2, 2}, {32, 3, 3, 2, 1}}},
       {"width", 48},     {"mixers", 1}};
 }
@@ -152,7 +152,7 @@ Json small_config() {
           {"looks", 2},
           {"look_size", 48},
           {"look_blocks", ConvStack::Shapes{{16, 4, 2}, {32, 3, 2}, {32, 3, 1}, {48, 3, 2}, {64, 3, 2}}},
-          {"follow", 0.0},
+          {"follow", 0.3},
           {"radii", 24},
           {"rays", 180},
           {"blocks", PolarShapes{{24, 4, 5, 2, 3}, {32, 3, 3, 2, 1}, {48, 3, 3, 1, 1}, {48, 3, 3, 2, 1}}},

@@ -98,8 +98,13 @@ class Reader : public torch::nn::Module {
   /// PEFT's adapter_config.json if the weights are an adapter, and otherwise null.
   virtual Json adapter_config() const { return {}; }
 
-  /// About the most bytes of the device's memory that training takes, with so many examples in a pass.
-  virtual double training_bytes(std::int64_t examples, bool bf16) const;
+  struct Cost {
+    double bytes = 0;  // of the device's memory, at the most
+    double flops = 0;  // of one look at one image, or 0 where a look is quick enough to be timed
+  };
+
+  /// A rough estimate, for so many examples in a pass.
+  virtual Cost training_cost(std::int64_t examples, bool bf16) const;
 };
 
 }  // namespace clocksmith

@@ -9,7 +9,7 @@ torch=$(echo "$wheel"/lib/python3.*/site-packages/torch)
 
 build=$root/build/bundle
 cmake_arguments+=(-DCLOCKSMITH_BUNDLE=ON -DCLOCKSMITH_WITH_ARROW=OFF -DTORCH_CPU_LIBRARY="$torch/lib/libtorch_cpu.so")
-build_targets clocksmith read_speed trace
+build_targets clocksmith probe read_speed trace
 rm -rf "$build/clocksmith"
 cmake --install "$build" --prefix "$build/clocksmith" --strip >/dev/null
 mkdir -p "$(dirname "$1")"

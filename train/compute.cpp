@@ -65,7 +65,7 @@ Fields fields_of(ComputeRequest& request) {
 }
 
 std::size_t Compute::cache_budget() const {
-  if (device.is_cuda()) return gpu_info(device).free_bytes / 2;
+  if (device.is_cuda()) return gpu_info(device).free_bytes / 8;
   // The fixed cap is for cluster jobs, which may use only a part of their node's memory.
   return std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4),
                   std::size_t{2} << 30U);
@@ -84,11 +84,15 @@ Reader::State Compute::encode(Reader& reader, const Sight& sight) const {
   return reader.encode(sight);
 }
 
-Compute choose_compute(const ComputeRequest& request) {
-  Compute compute{choose_device(request.device)};
-  const auto threads = std::min(
+int thread_count() {
+  return std::min(
       tbb::info::default_concurrency(),
       static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)));
+}
+
+Compute choose_compute(const ComputeRequest& request) {
+  Compute compute{choose_device(request.device)};
+  const int threads = thread_count();
   bool has_bf16 = __builtin_cpu_supports("avx512bf16");
   std::string name = strf("the CPU, {} thread{}", threads, threads == 1 ? "" : "s");
   if (compute.device.is_cuda()) {

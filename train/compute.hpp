@@ -33,6 +33,9 @@ struct Compute {
   std::int64_t reading_batch(const Reader& reader) const;
 };
 
+/// The cores that this process may use.
+int thread_count();
+
 /// Says what it chose. A GPU that is asked for and absent is an InputError.
 Compute choose_compute(const ComputeRequest& request);
 

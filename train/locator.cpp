@@ -84,20 +84,24 @@ Field detector_field(std::string& detector) {
   return text_field("detector", detector, strf("the DETR model of --view locate, if not {}", usual_detector));
 }
 
+std::string detector_key(const std::string& detector) {
+  return Digest().add(open_detector(detector).checksum()).add_value(locator_logic).text();
+}
+
 std::vector<Sighting> find_clocks(const Dataset& data, const std::string& detector, const Compute& compute) {
-  const Published model = open_detector(detector);
-  const std::string weights = model.checksum();
+  const std::string weights = detector_key(detector);
   std::vector<Sighting> sightings(data.size());
   std::vector<CacheFile> files;
   std::vector<std::size_t> missing;
   for (const std::uint64_t checksum : data.checksums(index_range(0, data.size()))) {
     const std::size_t index = files.size();
-    files.emplace_back("boxes", Digest().add(weights).add_value(checksum).add_value(locator_logic).text());
+    files.emplace_back("boxes", Digest().add(weights).add_value(checksum).text());
     if (!files.back().load({reinterpret_cast<char*>(&sightings[index]), sizeof(Sighting)}))
       missing.push_back(index);
   }
   if (missing.empty()) return sightings;
 
+  const Published model = open_detector(detector);
   std::optional<Detr> detr;
   with_config_of(model.name(), [&] { detr.emplace(model, compute.device); });
   Progress progress("locate", std::ssize(missing));

@@ -9,6 +9,9 @@ inline constexpr std::string_view usual_detector = "hf:facebook/detr-resnet-50";
 
 Field detector_field(std::string& detector);
 
+/// A hash of all that decides what a detector finds.
+std::string detector_key(const std::string& detector);
+
 /// What a detector found in one image.
 struct Sighting {
   Box box;          // in pixels of the upright image

@@ -4,7 +4,6 @@
 
 #include "analysis/metrics.hpp"
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "core/log.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
@@ -16,8 +15,6 @@
 
 namespace clocksmith {
 namespace {
-
-constexpr std::string_view own_reference_name = "reference.safetensors";
 
 // One trainer at a time may use a folder. The lock ends with its process.
 File lock_folder(const fs::path& folder) {
@@ -35,18 +32,8 @@ void release_if_barren(const fs::path& folder, const Json& identity) {
   if (!bound || differences(*bound, identity).empty()) return;
   if (fs::exists(folder / checkpoint_name) || fs::exists(weights_file(folder))) return;
   const File lock = lock_folder(folder);
-  fs::remove(folder / own_reference_name);
+  fs::remove(folder / reference_name);
   rebind_folder(folder, model_kind, identity);
-}
-
-Reference load_or_score(const fs::path& file, const std::function<Reference()>& score) {
-  if (fs::exists(file)) {
-    const TensorFile saved = load_tensors(file);
-    return {saved.tensors.at("answers"), saved.tensors.at("log_probs")};
-  }
-  Reference reference = score();
-  save_tensors(file, {{{"answers", reference.answers}, {"log_probs", reference.log_probs}}});
-  return reference;
 }
 
 double accuracy_of(Reader& reader, ImageFeed& feed, const Compute& compute) {
@@ -78,15 +65,35 @@ Run::Run(const TrainSettings& settings, const fs::path& parent) {
   settings_.view = model_.view = settings.view.value_or(model_.view);
 }
 
-std::string Run::reference_key(const Json& identity, const Compute& compute) const {
-  Digest key;
-  for (const char* part :
-       {"parent", "reader", "data", "logic", "seed", "view", "augment", "pairs", "drop_within"})
-    key.add(json_text(identity.value(part, Json())));
-  return key.add(compute.precision())
-      .add_value(reference_decodes(*model_.reader, settings_))
-      .text()
-      .substr(0, 12);
+std::string reference_settings(const Reader& reader, const TrainSettings& settings) {
+  return json_text({settings.seed, settings.augment, settings.pairs, settings.rules.drop_within,
+                    reference_decodes(reader, settings)});
+}
+
+// Pairs use a random part of a large set. Feeding only that part lets it stay on the device.
+ImageFeed Run::pool_feed(const Splits& data, const Compute& compute, std::int64_t reads) const {
+  const auto pool_size = static_cast<std::size_t>(settings_.pairs);
+  DatasetPtr images = data.train;
+  if (pool_size < images->size())
+    images = sample(images, pool_size,
+                    RandomStream(static_cast<std::uint64_t>(settings_.seed)).fork("pool images"));
+  return {images, *model_.reader, model_.view, compute, static_cast<std::size_t>(reads)};
+}
+
+Reference Run::reference_for(ImageFeed& feed, const Compute& compute, const fs::path& file) {
+  if (fs::exists(file)) {
+    const TensorFile saved = load_tensors(file);
+    return {saved.tensors.at("answers"), saved.tensors.at("log_probs")};
+  }
+  Reference reference = score_pool(*model_.reader, feed, pair_pool(feed, settings_), settings_, compute);
+  save_tensors(file, {{{"answers", reference.answers}, {"log_probs", reference.log_probs}}});
+  return reference;
+}
+
+void Run::score_reference(const Splits& data, const Compute& compute, const fs::path& reference_file) {
+  model_.reader->place(compute.device, compute.bf16);
+  ImageFeed feed = pool_feed(data, compute, settings_.pairs);
+  reference_for(feed, compute, reference_file);
 }
 
 Json Run::train(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
@@ -119,17 +126,9 @@ Json Run::train(const Splits& data, const Compute& compute, const Checkpoints& c
     return fit_to(feed, sft_schedule(feed, settings_));
   }
 
-  // Pairs use a random part of a large set. Feeding only that part lets it stay on the device.
-  const auto pool_size = static_cast<std::size_t>(settings_.pairs);
-  DatasetPtr images = data.train;
-  if (pool_size < images->size())
-    images = sample(images, pool_size,
-                    RandomStream(static_cast<std::uint64_t>(settings_.seed)).fork("pool images"));
-  ImageFeed feed(images, reader, model_.view, compute, samples + pool_size);
-  const Schedule pool = pair_pool(feed, settings_);
-  const Reference reference =
-      load_or_score(reference_file, [&] { return score_pool(reader, feed, pool, settings_, compute); });
-  const PairSchedule pairs = pair_schedule(pool, reference, settings_);
+  ImageFeed feed = pool_feed(data, compute, settings_.samples + settings_.pairs);
+  const PairSchedule pairs =
+      pair_schedule(pair_pool(feed, settings_), reference_for(feed, compute, reference_file), settings_);
   Json counts{{"kept", pairs.pairs}, {"dropped", pairs.dropped}};
   if (settings_.objective == Objective::dpo) {
     const double own = static_cast<double>(pairs.own_errors) / static_cast<double>(pairs.pairs);
@@ -142,7 +141,7 @@ Json Run::train(const Splits& data, const Compute& compute, const Checkpoints& c
 }
 
 Json Run::execute(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
-                  const fs::path& reference_folder) {
+                  const fs::path& reference_file) {
   const Json reader = model_.reader->config();
   Json identity = to_json(settings_, kind_of(reader));
   identity.update({{"reader", reader},
@@ -184,10 +183,7 @@ Json Run::execute(const Splits& data, const Compute& compute, const Checkpoints&
   };
   try {
     config.update(
-        train(data, compute, checkpoints,
-              reference_folder.empty()
-                  ? folder / own_reference_name
-                  : reference_folder / strf("reference-{}.safetensors", reference_key(identity, compute))));
+        train(data, compute, checkpoints, reference_file.empty() ? folder / reference_name : reference_file));
     if (compute.device.is_cuda()) config["peak_bytes"] = peak_gpu_bytes(compute.device);
   } catch (const std::bad_alloc&) {
     throw out_of_memory();
@@ -201,7 +197,7 @@ Json Run::execute(const Splits& data, const Compute& compute, const Checkpoints&
   }
   save_model(folder, *model_.reader, config);
   fs::remove(folder / checkpoint_name);
-  fs::remove(folder / own_reference_name);
+  fs::remove(folder / reference_name);
   return config;
 }
 

@@ -3,7 +3,7 @@
 #include "datasets/splits.hpp"
 #include "train/compute.hpp"
 #include "train/model_folder.hpp"
-#include "train/settings.hpp"
+#include "train/schedules.hpp"
 #include "train/trainer.hpp"
 
 namespace clocksmith {
@@ -20,19 +20,27 @@ class Run {
   Framing view() const { return model_.view; }
 
   /// Trains into the checkpoints' folder, resumes there, or finds the run finished. Returns its config.
-  /// Runs that differ only in negatives or optimisation share their reference pass, if they share
-  /// `reference_folder`.
+  /// Runs with one parent, the same data and equal `reference_settings` may share a `reference_file`.
   Json execute(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
-               const fs::path& reference_folder = {});
+               const fs::path& reference_file = {});
+
+  /// Only makes that file.
+  void score_reference(const Splits& data, const Compute& compute, const fs::path& reference_file);
 
  private:
   Json train(const Splits& data, const Compute& compute, const Checkpoints& checkpoints,
              const fs::path& reference_file);
-  std::string reference_key(const Json& identity, const Compute& compute) const;
+  ImageFeed pool_feed(const Splits& data, const Compute& compute, std::int64_t reads) const;
+  Reference reference_for(ImageFeed& feed, const Compute& compute, const fs::path& file);
 
   TrainSettings settings_;
   Model model_;
 };
+
+inline constexpr std::string_view reference_name = "reference.safetensors";
+
+/// The settings that decide a reference pass, as text.
+std::string reference_settings(const Reader& reader, const TrainSettings& settings);
 
 /// Raise this with any change that makes the same settings give other weights.
 inline constexpr int training_logic = 2;

@@ -123,7 +123,7 @@ class LanguageReader final : public Reader {
   }
 
   // For pictures of 640 × 480. A block keeps about its layers' inputs and outputs, twice over with dropout.
-  double training_bytes(std::int64_t examples, bool bf16) const override {
+  Cost training_cost(std::int64_t examples, bool bf16) const override {
     const double unit = bf16 ? 2 : 4;
     double bytes = 0;
     for (const at::Tensor& weight : vlm.store().parameters())
@@ -133,6 +133,7 @@ class LanguageReader final : public Reader {
     const auto words =
         static_cast<double>(vlm.tokenizer().encode(vlm.tower().chat(picture, question(true))).size());
     const auto patches = static_cast<double>(vlm.tower().patches(picture));
+    double flops = 0;
     double kept = 0;
     double inputs = 0;
     std::map<std::string, double> blocks;
@@ -143,10 +144,12 @@ class LanguageReader final : public Reader {
           blocks.try_emplace(name.substr(0, name.find_last_of("0123456789", name.size() - 2)));
       block->second += values;
       kept += values;
+      flops += 2 * tokens * static_cast<double>(lora->base.numel());
       if (first) inputs += tokens * static_cast<double>(std::ranges::min(lora->base.sizes()));
     }
     const double largest = std::ranges::max(blocks | std::views::values);
-    return bytes + unit * static_cast<double>(examples) * (recomputes_ ? inputs + 2 * largest : kept);
+    return {bytes + unit * static_cast<double>(examples) * (recomputes_ ? inputs + 2 * largest : kept),
+            flops};
   }
 
   Vlm vlm;

@@ -122,7 +122,10 @@ void trace_second_hand(const WildClock& clock, const Hand& hand, Point offset, B
   const Point tail = direction(hand.angle) * -hand.tail;
   brush.bar(offset + tail, offset + hand.tip(), hand.width);
   if (random.chance(0.5)) brush.bar(offset + tail, offset + tail * 0.3, hand.width * 2.6);
-  if (random.chance(0.12)) brush.spot(offset + hand.tip() * random.uniform({0.65, 0.95}), 0.05);
+  if (random.chance(0.12)) {
+    const Point centre = offset + hand.tip() * random.uniform({0.55, 0.95});
+    brush.spot(centre, random.uniform({0.04, 0.09}));
+  }
 }
 
 }  // namespace

@@ -108,7 +108,8 @@ Rgb sample_hand_colour(const WildStyle& style, WildDial& dial, RandomStream rand
   if (faint && !dial.backlit)
     colour = mix(dial.face, colour, random.uniform({0.2, 0.32}) / contrast(colour, dial.face));
   // The centre gives way until the hands show on it too.
-  while (dial.centre && contrast(*dial.centre, colour) < std::min(0.32, 0.9 * contrast(dial.face, colour)))
+  const double least = std::min(random.uniform({0.18, 0.36}), 0.9 * contrast(dial.face, colour));
+  while (dial.centre && contrast(*dial.centre, colour) < least)
     dial.centre = mix(*dial.centre, dial.face, 0.3);
   return colour;
 }
@@ -116,7 +117,10 @@ Rgb sample_hand_colour(const WildStyle& style, WildDial& dial, RandomStream rand
 void sample_hands(const WildStyle& style, RandomStream random, WildClock& clock) {
   const Leaning& leaning = leaning_of(clock);
   const ClockTime time = clock.movement.time;
-  clock.hand_shape = static_cast<HandShape>(random.weighted(style.hands.shapes));
+  auto shapes = style.hands.shapes;
+  // Watches have slots of luminous paint in their hands.
+  if (clock.kind == ClockKind::watch) shapes[static_cast<std::size_t>(HandShape::skeleton)] *= 10;
+  clock.hand_shape = static_cast<HandShape>(random.weighted(shapes));
   clock.counterweight = random.chance(style.hands.counterweight * leaning.counterweight);
   clock.metallic = random.chance(style.hands.metallic) && clock.kind != ClockKind::illustration;
   const double height = random.uniform();
@@ -139,11 +143,11 @@ void sample_hands(const WildStyle& style, RandomStream random, WildClock& clock)
 
   Hand& hour = clock.movement.hour_hand;
   hour = minute;
-  const double slip = random.within(3.5);
-  const double lag = slip + random.within(3.5);
+  const double slip = random.within(5);
+  const double lag = slip + random.within(5);
   const bool out_of_step = random.chance(style.hands.out_of_step);
   hour.angle = {time.hour_hand().value + seconds / 120 + (out_of_step ? lag : 0)};
-  hour.length *= random.uniform({0.57, 0.8});
+  hour.length *= random.uniform({0.56, 0.82});
   hour.tail *= random.uniform({0.55, 1});
   hour.width *= random.uniform({1, 1.55});
   // Under the minute hand, it shows on both sides.
@@ -155,7 +159,7 @@ void sample_hands(const WildStyle& style, RandomStream random, WildClock& clock)
     second.angle = {seconds * 6};
     second.length = std::min(0.97, minute.length * own.uniform({0.88, 1.15}));
     second.tail = own.uniform({0.1, 0.35});
-    second.width = std::min(own.uniform({0.007, 0.024}), 0.45 * minute.width);
+    second.width = std::min(own.uniform({0.007, 0.03}), 0.5 * minute.width);
     if (own.chance(0.5)) second.colour = colour_of({red, red, red, red, gold, silver}, own);
   }
 }
@@ -170,7 +174,7 @@ void sample_view(const WildStyle& style, RandomStream random, WildClock& clock) 
   };
   double yaw = bell(style.camera.tilt);
   double pitch = overhead ? -std::abs(bell(style.camera.tilt * 1.2)) : bell(style.camera.tilt * 0.8);
-  double roll = bell(style.camera.roll * (clock.kind == ClockKind::watch ? 3 : 1));
+  double roll = bell(style.camera.roll * (clock.kind == ClockKind::watch ? 3.5 : 1));
   if (auto own = random.fork("lean"); own.chance(0.1)) roll *= 2.5;
   if (auto own = random.fork("steep"); own.chance(style.camera.steep) && !flat) {
     yaw = own.within(62);

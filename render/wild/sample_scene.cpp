@@ -39,7 +39,20 @@ Box annotated_box(const WildClock& clock, double looseness, RandomStream random)
     const double share = random.uniform();
     return side * looseness * (0.16 * share * share * share * share - 0.025);
   };
-  const std::array slips{slip(box.width), slip(box.height), slip(box.width), slip(box.height)};
+  std::array slips{slip(box.width), slip(box.height), slip(box.width), slip(box.height)};
+  // Now and then a box takes in a strap, a gable or a pendulum, or the picture's edge cuts the dial.
+  const bool housed =
+      clock.kind == ClockKind::watch || clock.kind == ClockKind::mantel || clock.kind == ClockKind::alarm;
+  const double odd = random.uniform() * (housed ? 0.3 : 1);
+  if (odd < 0.13) {
+    for (double& side : slips) {
+      const double share = random.uniform();
+      side += looseness * side_of(box) * 0.5 * share * share;
+    }
+  } else if (odd > 0.95) {
+    const double depth = random.uniform({0.03, 0.12});
+    slips.at(random.below(4)) -= std::min(looseness, 1.0) * depth * std::min(box.width, box.height);
+  }
   return Box::between({box.x - slips[0], box.y - slips[1]},
                       {box.x + box.width + slips[2], box.y + box.height + slips[3]});
 }

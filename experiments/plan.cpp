@@ -1,0 +1,218 @@
+#include "experiments/plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "datasets/hub.hpp"
+#include "datasets/store.hpp"
+#include "models/catalogue.hpp"
+#include "train/locator.hpp"
+#include "train/run.hpp"
+
+namespace clocksmith {
+namespace {
+
+constexpr std::size_t most_cells = 20'000;
+const StudyArm sft_arm{"sft"};
+
+std::string key_in(const Stage& stage) {
+  return stage.name.substr(stage.name.rfind('-') + 1);
+}
+
+std::string readable(std::vector<std::string> words, const Digest& key) {
+  std::erase(words, "");
+  std::ranges::transform(words, words.begin(), folder_word);
+  return strf("{}-{}", join(words, "-"), key.text().substr(0, 12));
+}
+
+void add_settings(const Stage& stage, Digest& key) {
+  if (!stage.untrained) return;
+  const Json reader = stage.untrained->reader->config();
+  key.add(json_text(reader))
+      .add(json_text(to_json(stage.settings, kind_of(reader))))
+      .add(stage.sight)
+      .add_value(training_logic);
+}
+
+}  // namespace
+
+Plan::Plan(const Study& planned, fs::path out, std::string precision, std::size_t shards)
+    : study(planned),
+      folder(std::move(out)),
+      sets(planned),
+      precision_(std::move(precision)),
+      shards_(shards) {
+  const auto excluded = [&](const Cell& cell, const Variant& variant) {
+    return is_excluded(
+        study,
+        {{"source", cell.source}, {"scale", cell.scale}, {"objective", cell.objective}, {"seed", cell.seed}},
+        variant);
+  };
+  for (const Variant& variant : study.variants) {
+    if (const Cell cell{"none", 0, std::string(zero_shot_name), study.seeds.front(), {}, variant.name};
+        study.arms.front().name == zero_shot_name && !excluded(cell, variant)) {
+      add_zero_shot(variant);
+      cells.emplace_back(cell, stages.size() - 1);
+    }
+    for (const StudyData& source : study.sources) {
+      for (const std::int64_t scale : sets.scales_of(source)) {
+        for (const std::int64_t seed : study.seeds) {
+          for (const StudyArm& arm : study.arms) {
+            const Cell cell{source.name, scale, arm.name, seed, {}, variant.name};
+            if (arm.name != zero_shot_name && !excluded(cell, variant))
+              cells.emplace_back(cell, add_training({&source, scale, seed}, variant, arm));
+            if (cells.size() > most_cells)
+              throw InputError(strf("the study has over {} cells. Split it.", most_cells));
+          }
+        }
+      }
+    }
+  }
+  if (cells.empty()) throw InputError("the exclusions leave no cell. Remove one.");
+  for (const auto& cell : cells) stages[cell.second].tested = true;
+}
+
+std::size_t Plan::add(Stage stage) {
+  const auto [entry, added] = by_name_.try_emplace(stage.name, stages.size());
+  if (added) stages.push_back(std::move(stage));
+  return entry->second;
+}
+
+Stage Plan::new_stage(const TrainSettings& settings, bool continues) {
+  Stage stage{.settings = settings};
+  const auto [model, added] = models_.try_emplace(
+      json_text(to_json(without(identity_fields(stage.settings), {"objective", "seed"}))));
+  if (added) {
+    unless_on_hub([&] {
+      model->second = std::make_shared<Model>(new_model(settings.model, settings.reader, 0));
+      model->second->reader->configure(settings.reader, 0);
+    });
+  }
+  stage.untrained = model->second;
+  if (!stage.untrained) return stage;
+  stage.settings = with_defaults(settings, kind_of(stage.untrained->reader->config()), continues);
+  const Framing view = settings.view.value_or(stage.untrained->view);
+  stage.settings.view = view;
+  stage.sight = name_of(view);
+  if (view == Framing::locate) unless_on_hub([&] { stage.sight += detector_key(settings.detector); });
+  return stage;
+}
+
+void Plan::add_zero_shot(const Variant& variant) {
+  Stage stage = new_stage(cell_settings(study, recipe_for(study, {}, variant), sft_arm, 0), false);
+  stage.kind = Stage::Kind::zero_shot;
+  Digest key;
+  key.add(precision_)
+      .add(stage.sight)
+      .add(variant.name)
+      .add(json_text(to_json(asking_fields(stage.settings.reader))));
+  if (stage.untrained) {
+    if (kind_of(stage.untrained->reader->config()) != ReaderKind::language)
+      throw InputError(
+          strf("zero-shot needs a vision-language model, but the model is {}. Exclude that cell.",
+               quote(stage.settings.model)));
+    key.add(load_model(stage.settings.model).checksum);
+  }
+  stage.name = readable({"zero-shot", variant.name}, key);
+  stage.folder = "runs/" + stage.name;
+  add(std::move(stage));
+}
+
+void Plan::add_data(const Portion& part, Stage& user) {
+  const auto stored = sets.stored_set(part);
+  for (std::size_t index = 0; stored && index < shards_; ++index) {
+    user.needs.push_back(add({.kind = Stage::Kind::data,
+                              .name = strf("data{}of{}-{}", index + 1, shards_, stored->folder.substr(5)),
+                              .folder = stored->folder,
+                              .portion = part,
+                              .job = {index, shards_}}));
+  }
+}
+
+std::size_t Plan::add_training(const Portion& portion, const Variant& variant,
+                               const StudyArm& arm) {  // NOLINT(misc-no-recursion)
+  const StudyData& source = *portion.source;
+  const std::vector<Portion> parts = sets.parts_of(portion);
+  const Recipe recipe = recipe_for(study, source, variant);
+  TrainSettings settings = cell_settings(study, recipe, arm, portion.seed);
+  const bool sft = arm.objective == Objective::sft;
+  std::optional<std::size_t> parent;
+  if (!sft) {
+    parent = add_training(portion, variant, sft_arm);
+  } else if (!source.after.empty()) {
+    const StudyData& before = source_named(study, source.after);
+    parent = add_training(
+        {&before, source.after_scale > 0 ? source.after_scale : sets.scales_of(before).back(), portion.seed},
+        variant, sft_arm);
+  }
+  // An epoch of a mixture is one pass over its first part.
+  const double share = source.mix.empty() ? 1
+                                          : source.weights[0] / std::accumulate(source.weights.begin(),
+                                                                                source.weights.end(), 0.0);
+  if (sft && recipe.epochs > 0)
+    settings.samples = std::llround(std::ceil(recipe.epochs * static_cast<double>(portion.scale) / share));
+
+  Stage stage = new_stage(settings, parent.has_value());
+  stage.portion = portion;
+  stage.parent = parent;
+  if (sft && stage.untrained &&
+      static_cast<double>(portion.scale) > static_cast<double>(stage.settings.samples) * share + 0.5) {
+    throw InputError(
+        strf("the scale {} of {} is more than its budget of {} samples, so some of its images would never be "
+             "seen. Raise sft.samples or epochs.",
+             count_text(portion.scale), quote(source.name),
+             count_text(std::llround(static_cast<double>(stage.settings.samples) * share))));
+  }
+  Digest key;
+  key.add(precision_).add(parent ? key_in(stages[*parent]) : "").add(json_text(source.weights));
+  for (const Portion& part : parts) {
+    key.add(sets.key_of(part));
+    add_data(part, stage);
+  }
+  const std::vector<std::string> words{source.name, count_text(portion.scale), variant.name,
+                                       strf("seed{}", portion.seed)};
+  const auto name = [&](const std::string& last) {
+    std::vector<std::string> all = words;
+    all.push_back(last);
+    return readable(all, key);
+  };
+  if (parent) stage.needs.push_back(*parent);
+  if (!sft) {
+    Stage pairs = stage;
+    pairs.kind = Stage::Kind::pairs;
+    if (stage.untrained) key.add(reference_settings(*stage.untrained->reader, stage.settings));
+    pairs.name = name("pairs");
+    pairs.folder = "pairs/" + pairs.name;
+    stage.needs.push_back(add(std::move(pairs)));
+  }
+  add_settings(stage, key);
+  stage.name = name(arm.name);
+  stage.folder = "runs/" + stage.name;
+  return add(std::move(stage));
+}
+
+fs::path Plan::predictions_file(const Stage& stage, const TestSet& test) const {
+  return folder_of(stage) / strf("predictions-{}.safetensors", test.key.substr(0, 16));
+}
+
+bool Plan::is_made(const Stage& stage) const {
+  const fs::path place = folder_of(stage);
+  if (!fs::is_directory(place)) return false;
+  if (stage.kind == Stage::Kind::data) {
+    const auto stored = sets.stored_set(stage.portion);
+    return stored && finished_count(place) >= stored->count;
+  }
+  return stage.kind == Stage::Kind::zero_shot ||
+         fs::exists(place / (stage.kind == Stage::Kind::pairs ? reference_name : "config.json"));
+}
+
+bool Plan::is_done(const Stage& stage) const {
+  return is_made(stage) && (!stage.tested || std::ranges::all_of(sets.tests(), [&](const TestSet& test) {
+           return fs::exists(predictions_file(stage, test));
+         }));
+}
+
+}  // namespace clocksmith

@@ -1,0 +1,356 @@
+#include "experiments/study_file.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/folder.hpp"
+#include "core/log.hpp"
+#include "core/settings_file.hpp"
+#include "core/text.hpp"
+#include "datasets/generate.hpp"
+#include "datasets/open.hpp"
+
+namespace clocksmith {
+namespace {
+
+constexpr Range scale_range{1, most_images};
+constexpr std::size_t most_variants = 1000;
+
+Json as_list(const Json& value) {
+  return value.is_array() ? value : Json::array({value});
+}
+
+template <class Item>
+std::vector<std::string> names_of(const std::vector<Item>& items) {
+  std::vector<std::string> names(items.size());
+  std::ranges::transform(items, names.begin(), &Item::name);
+  return names;
+}
+
+Field arms_field(std::vector<StudyArm>& arms) {
+  const auto set = [&arms](const Json& given) {
+    const std::vector<StudyArm> known = all_arms();
+    std::set<std::size_t> chosen;
+    for (const Json& name : as_list(given)) chosen.insert(choice_index(name, names_of(known)));
+    if (chosen.empty()) throw BrokenRule("a list of one or more");
+    // Without the control, a gain from DPO could be a gain from more training.
+    if (known[*chosen.rbegin()].objective == Objective::dpo)
+      chosen.insert(choice_index("further-sft", names_of(known)));
+    arms.clear();
+    for (const std::size_t index : chosen) arms.push_back(known[index]);
+  };
+  return {"objectives", {}, set, [&arms] { return Json(names_of(arms)); }};
+}
+
+// Fields that check values by the rules of `originals`, and then note them in `assignments`.
+Fields noting(Fields originals, Assignments& assignments, bool lists) {
+  for (Field& field : originals) {
+    field.set = [&assignments, lists, name = field.name, check = field.set](const Json& given) {
+      const Json values = lists ? as_list(given) : Json::array({given});
+      if (values.empty()) throw BrokenRule("a list of one or more");
+      for (const Json& value : values) check(value);
+      assignments.emplace_back(name, lists ? values : given);
+    };
+  }
+  return originals;
+}
+
+Fields data_fields(StudyData& data) {
+  Fields fields{text_field("name", data.name), text_field("data", data.request.data),
+                flag_field("optional", data.optional)};
+  append(fields, fields_of(data.request));
+  return fields;
+}
+
+Fields study_fields(Study& study) {
+  Fields fields{text_field("name", study.name), counts_field("seeds", study.seeds, {0, 1e15}),
+                arms_field(study.arms)};
+  append(fields, fields_of(study.recipe));
+  for (std::size_t i = 0; i < study.sources.size(); ++i) {
+    StudyData& source = study.sources[i];
+    Fields own = without(data_fields(source), {"count"});
+    append(own,
+           {counts_field("scales", source.scales, scale_range), flag_field("store", source.store),
+            texts_field("mix", source.mix), numbers_field("weights", source.weights, {1e-6, 1e6}),
+            text_field("after", source.after), count_field("after_scale", source.after_scale, scale_range)});
+    append(fields, std::move(own), strf("source.{}.", i));
+  }
+  for (std::size_t i = 0; i < study.tests.size(); ++i)
+    append(fields, data_fields(study.tests[i]), strf("test.{}.", i));
+  return fields;
+}
+
+class StudyReader {
+ public:
+  StudyReader(const fs::path& path, std::span<const std::string> overrides)
+      : file_(path), folder_(path.parent_path()) {
+    for (const std::string& assignment : overrides) file_.override_with(assignment);
+    study_ = {.name = path.stem().string(), .arms = {all_arms().at(1)}};
+  }
+
+  Study read() {
+    apply_file();
+    anchor(real_, "real");
+    anchor_models();
+    cross_variants();
+    std::ranges::sort(study_.seeds);
+    study_.seeds.erase(std::ranges::unique(study_.seeds).begin(), study_.seeds.end());
+    check_list(study_.sources, "source");
+    check_list(study_.tests, "test");
+    check_exclusions();
+    for (auto* list : {&study_.sources, &study_.tests})
+      std::erase_if(*list, [&](const StudyData& data) {
+        return absent_.contains((list == &study_.tests ? "test " : "source ") + data.name);
+      });
+    if (study_.tests.empty())
+      problems_.add(strf("{}: there is no [[test]]. Add one, such as [[test]] data = \"render:wild\".",
+                         file_.place("test")));
+    if (study_.sources.empty() && study_.arms.back().name != zero_shot_name)
+      problems_.add(strf("{}: there is no [[source]]. Add one, such as [[source]] data = \"render:wild\".",
+                         file_.place("source")));
+    problems_.throw_if_any();
+    return study_;
+  }
+
+ private:
+  void apply_file() {
+    study_.sources.resize(file_.table_count("source"));
+    study_.tests.resize(file_.table_count("test"));
+    exclusions_.resize(file_.table_count("exclude"));
+    std::vector<Assignments> published(file_.table_count("published"));
+    Recipe scratch;
+    std::string text;
+    double number = 0;
+    std::int64_t count = 0;
+    Fields fields = study_fields(study_);
+    SlurmSettings& slurm = study_.slurm;
+    append(
+        fields,
+        {counts_field("scales", scales_, scale_range), text_field("real", real_),
+         count_field("slurm.concurrency", slurm.concurrency, {1, 1e5}),
+         count_field("slurm.cpus", slurm.cpus, {1, 4096}), count_field("slurm.gpus", slurm.gpus, {0, 1}),
+         count_field("slurm.shards", slurm.shards, {1, 1000}), texts_field("slurm.options", slurm.options)});
+    append(fields, noting(fields_of(scratch), varied_, true), "vary.");
+    for (std::size_t i = 0; i < study_.sources.size(); ++i)
+      append(fields, noting(fields_of(scratch), study_.sources[i].own, false), strf("source.{}.", i));
+    for (std::size_t i = 0; i < exclusions_.size(); ++i) {
+      Fields keys{text_field("source", text), count_field("scale", count, scale_range),
+                  choice_field("objective", count, names_of(all_arms())), seed_field("seed", count)};
+      append(keys, fields_of(scratch));
+      append(fields, noting(keys, exclusions_[i], true), strf("exclude.{}.", i));
+    }
+    for (std::size_t i = 0; i < published.size(); ++i) {
+      append(fields,
+             noting({text_field("source", text), text_field("objective", text), text_field("settings", text),
+                     text_field("test", text), number_field("full", number, {0, 100}),
+                     number_field("full_swap", number, {0, 100})},
+                    published[i], false),
+             strf("published.{}.", i));
+    }
+    Assignments provenance;
+    for (const std::string& key : file_.keys_of("provenance"))
+      append(fields, noting({text_field(key, text)}, provenance, false), "provenance.");
+    file_.apply(fields, problems_);
+    for (const Assignments& entry : published) study_.notes["published"].push_back(object_of(entry));
+    if (!provenance.empty()) study_.notes["provenance"] = object_of(provenance);
+  }
+
+  static Json object_of(const Assignments& assignments) {
+    Json object = Json::object();
+    for (const auto& [key, value] : assignments) object[key] = value;
+    return object;
+  }
+
+  // Paths in the file start from its folder, and those of --set from the working folder.
+  fs::path start_of(const std::string& key) const {
+    return file_.place(key) == "--set" ? fs::path() : folder_;
+  }
+
+  void anchor(std::string& path, const std::string& key) const {
+    if (!path.empty() && !path.starts_with("hf:")) path = (start_of(key) / path).string();
+  }
+
+  void anchor_if_present(std::string& name, const std::string& key) const {
+    if (!name.empty() && fs::exists(start_of(key) / name)) anchor(name, key);
+  }
+
+  void anchor_models() {
+    anchor_if_present(study_.recipe.sft.model, "model");
+    anchor_if_present(study_.recipe.sft.detector, "detector");
+  }
+
+  void cross_variants() {
+    study_.variants.resize(1);
+    for (const auto& [key, values] : varied_) {
+      if (study_.variants.size() * values.size() > most_variants) {
+        problems_.add(strf("{}: the varied settings make more than {} combinations. Vary fewer.",
+                           file_.place("vary." + key), most_variants));
+        return;
+      }
+      for (const Variant& before : std::exchange(study_.variants, {})) {
+        for (Json value : values) {
+          Variant variant = before;
+          variant.name += strf("{}{}={}", before.name.empty() ? "" : ", ", key,
+                               value.is_string() ? value.get<std::string>() : json_text(value));
+          if (key == "model" || key == "detector")
+            anchor_if_present(value.get_ref<std::string&>(), "vary." + key);
+          variant.values.emplace_back(key, value);
+          if (std::ranges::count(study_.variants, variant.name, &Variant::name) == 0)
+            study_.variants.push_back(std::move(variant));
+        }
+      }
+    }
+  }
+
+  // Returns whether the data is there.
+  bool find_data(StudyData& data, const std::string& key) {
+    DataRequest& request = data.request;
+    anchor(request.images, key + ".images");
+    anchor(request.preset.backgrounds, key + ".backgrounds");
+    anchor(request.preset.times, key + ".times");
+    if (is_render_request(request)) {
+      const fs::path preset = start_of(key + ".data") / request.data.substr(7);
+      if (fs::is_regular_file(preset)) request.data = "render:" + preset.string();
+      return true;
+    }
+    if (request.data == "$real") {
+      request.data = real_;
+    } else {
+      anchor(request.data, key + ".data");
+    }
+    return request.data.starts_with("hf:") || fs::exists(request.data);
+  }
+
+  void check_list(std::vector<StudyData>& list, const std::string& table) {
+    std::vector<std::string> earlier;
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      StudyData& data = list[i];
+      const std::string key = strf("{}.{}", table, i);
+      const auto fault = [&](const std::string& text) {
+        problems_.add(strf("{}: {}", file_.place(key), text));
+      };
+      if (data.request.data.empty() == data.mix.empty()) {
+        fault(data.mix.empty()
+                  ? strf(R"(this [[{}]] has no data. Add data = "FOLDER" or data = "render:PRESET".)", table)
+                  : "this source has both data and mix. Keep one.");
+        continue;
+      }
+      if (data.name.empty()) data.name = data.mix.empty() ? data.request.data : join(data.mix, " + ");
+      if (std::ranges::count(earlier, data.name) > 0)
+        fault(strf("the name {} is used twice. Change one.", quote(data.name)));
+      // A path that was typed on the command line is meant to be there.
+      const bool typed = file_.place(data.request.data == "$real" ? "real" : key + ".data") == "--set";
+      if (data.mix.empty() && !find_data(data, key)) {
+        if (data.optional && !typed) {
+          leave_out(table, data, strf("{} is absent", quote(data.request.data)));
+        } else {
+          fault(strf("the data {} does not exist. Correct the path, which starts from the study's folder.",
+                     quote(data.request.data)));
+        }
+      }
+      if (table == "source") check_source(data, earlier, fault);
+      earlier.push_back(data.name);
+    }
+  }
+
+  void leave_out(const std::string& table, const StudyData& data, const std::string& reason) {
+    if (absent_.insert(table + " " + data.name).second)
+      log_warning(strf("the {} {} is left out, since {}.", table, quote(data.name), reason));
+  }
+
+  void check_source(StudyData& source, const std::vector<std::string>& earlier,
+                    const std::function<void(const std::string&)>& fault) {
+    std::vector<std::string> needed = source.mix;
+    if (!source.after.empty()) needed.push_back(source.after);
+    bool known = true;
+    for (const std::string& name : needed) {
+      if (std::ranges::count(earlier, name) == 0) {
+        fault(strf("{} is not the name of an earlier source.{}", quote(name), suggestion(name, earlier)));
+        known = false;
+      } else if (name != source.after && !source_named(study_, name).mix.empty()) {
+        fault(strf("{} is a mixture, and cannot be part of another. Name its parts.", quote(name)));
+      }
+      if (absent_.contains("source " + name)) leave_out("source", source, strf("it needs {}", quote(name)));
+    }
+    if (source.after_scale > 0 &&
+        (!known || source.after.empty() ||
+         std::ranges::count(source_named(study_, source.after).scales, source.after_scale) == 0))
+      fault("after_scale must be one of the scales of the source that `after` names.");
+    if (source.weights.empty()) source.weights.assign(source.mix.size(), 1);
+    if (source.weights.size() != source.mix.size())
+      fault("there must be one of the weights for each source in mix.");
+    if (source.scales.empty())
+      source.scales = known && !source.mix.empty() ? source_named(study_, source.mix[0]).scales : scales_;
+    std::ranges::sort(source.scales);
+    source.scales.erase(std::ranges::unique(source.scales).begin(), source.scales.end());
+    const bool rendered = is_render_request(source.request);
+    if (rendered && source.scales.empty())
+      fault("a rendered source needs scales. Add, for example, scales = [\"12k\"].");
+    if (source.store && !rendered) fault("store is for render: sources. Remove it.");
+    const Recipe recipe = recipe_for(study_, source, study_.variants.front());
+    if (recipe.epochs > 0 && recipe.sft.samples > 0)
+      fault("both epochs and sft.samples set this source's budget. Keep one.");
+    if (recipe.sft.samples > 0 && !source.scales.empty() && source.scales.back() > recipe.sft.samples &&
+        exclusions_.empty()) {
+      fault(
+          strf("the scale {} is more than sft.samples, {}, so some of its images would never be seen. Raise "
+               "sft.samples.",
+               count_text(source.scales.back()), count_text(recipe.sft.samples)));
+    }
+  }
+
+  void check_exclusions() {
+    for (std::size_t i = 0; i < exclusions_.size(); ++i) {
+      for (auto& [key, values] : exclusions_[i]) {
+        const std::string place = file_.place(strf("exclude.{}.{}", i, key));
+        const bool of_cell = key == "source" || key == "scale" || key == "objective" || key == "seed";
+        if (!of_cell && std::ranges::count(varied_, key, &Assignments::value_type::first) == 0)
+          problems_.add(
+              strf("{}: {} is not in [vary], so it cannot tell cells apart. Remove it.", place, key));
+        for (Json& value : values) {
+          if (key == "model") anchor_if_present(value.get_ref<std::string&>(), "vary.model");
+          if (key == "source" &&
+              std::ranges::count(study_.sources, value.get<std::string>(), &StudyData::name) == 0)
+            problems_.add(strf("{}: there is no source {}.{}", place, json_text(value),
+                               suggestion(value.get<std::string>(), names_of(study_.sources))));
+        }
+      }
+      study_.exclusions.push_back(object_of(exclusions_[i]));
+    }
+  }
+
+  SettingsFile file_;
+  fs::path folder_;
+  Study study_;
+  Problems problems_;
+  std::vector<std::int64_t> scales_;
+  std::string real_;
+  Assignments varied_;
+  std::vector<Assignments> exclusions_;
+  std::set<std::string> absent_;
+};
+
+}  // namespace
+
+Study load_study(const std::string& name_or_file, std::span<const std::string> overrides) {
+  const fs::path shipped = resource("studies") / (name_or_file + ".toml");
+  const bool by_name = !fs::is_regular_file(name_or_file) && fs::is_regular_file(shipped);
+  return StudyReader(by_name ? fs::canonical(shipped) : fs::path(name_or_file), overrides).read();
+}
+
+Json to_json(Study study) {
+  // Values that are 0 or empty stand for defaults, which each cell's own settings have in full.
+  Json settings = Json::object();
+  for (const Field& field : study_fields(study)) {
+    if (const Json value = field.get(); value != Json(value.type())) settings[field.name] = value;
+  }
+  for (std::size_t i = 0; i < study.sources.size(); ++i) {
+    for (const auto& [key, value] : study.sources[i].own) settings[strf("source.{}.{}", i, key)] = value;
+  }
+  if (study.variants.size() > 1) settings["variants"] = names_of(study.variants);
+  if (!study.exclusions.empty()) settings["exclusions"] = study.exclusions;
+  settings.update(study.notes);
+  return settings;
+}
+
+}  // namespace clocksmith

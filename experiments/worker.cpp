@@ -1,0 +1,182 @@
+#include "experiments/worker.hpp"
+
+#include <thread>
+
+#include "core/error.hpp"
+#include "core/interrupt.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "datasets/subset.hpp"
+#include "train/locator.hpp"
+#include "train/predict.hpp"
+#include "train/run.hpp"
+
+namespace clocksmith {
+namespace {
+
+// A stage's note is written before its work starts, so a process that dies leaves one too. It is emptied for
+// a share of a data set that is done, and removed for all else.
+fs::path note_of(const Plan& plan, const Stage& stage) {
+  return plan.folder / "state" / (stage.name + ".txt");
+}
+
+std::optional<File> lock_of(const Plan& plan, const Stage& stage) {
+  File lock = File::create(plan.folder / "state" / (stage.name + ".lock"));
+  return lock.try_lock() ? std::optional(std::move(lock)) : std::nullopt;
+}
+
+bool is_open(const Plan& plan, const Stage& stage) {
+  return !fs::exists(note_of(plan, stage)) && !plan.is_done(stage);
+}
+
+void save_predictions(const fs::path& file, const SavedPredictions& saved) {
+  std::vector<std::int64_t> codes;
+  std::vector<float> confidences;
+  for (const auto& [answer, confidence] : saved.predictions) {
+    codes.push_back(answer.code());
+    confidences.push_back(confidence);
+  }
+  save_tensors(file, {{{"answers", at::tensor(codes)}, {"confidences", at::tensor(confidences)}},
+                      {{"view", json_text(saved.view)}}});
+}
+
+}  // namespace
+
+SavedPredictions load_predictions(const fs::path& file) {
+  const TensorFile tensors = map_tensors(file);
+  const auto codes = tensors.tensors.at("answers").accessor<std::int64_t, 1>();
+  const auto confidences = tensors.tensors.at("confidences").accessor<float, 1>();
+  SavedPredictions saved{{}, Json::parse(tensors.metadata.at("view"))};
+  for (std::int64_t i = 0; i < codes.size(0); ++i)
+    saved.predictions.push_back({Answer::from_code(codes[i]), confidences[i]});
+  return saved;
+}
+
+void begin_study(const Plan& plan) {
+  claim_folder(plan.folder, study_kind, Json::object());
+  make_folder(plan.folder / "state");
+  for (const Stage& stage : plan.stages) {
+    if (fs::exists(note_of(plan, stage)) && lock_of(plan, stage)) fs::remove(note_of(plan, stage));
+  }
+}
+
+std::optional<std::string> failure_of(const Plan& plan, const Stage& stage) {
+  const std::string note = fs::exists(note_of(plan, stage)) ? read_file(note_of(plan, stage)) : "";
+  return note.empty() || plan.is_done(stage) ? std::nullopt : std::optional(note);
+}
+
+std::size_t open_stages(const Plan& plan) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(plan.stages, [&](const Stage& stage) { return is_open(plan, stage); }));
+}
+
+void Worker::work() {
+  std::vector<bool> settled(plan_.stages.size());
+  while (std::ranges::count(settled, false) > 0) {
+    bool moved = false;
+    for (std::size_t i = 0; i < settled.size(); ++i) {
+      const Stage& stage = plan_.stages[i];
+      if (settled[i] || !std::ranges::all_of(stage.needs, [&](std::size_t need) { return settled[need]; }))
+        continue;
+      if (!plan_.is_done(stage)) {
+        const auto lock = lock_of(plan_, stage);
+        if (!lock) continue;
+        if (is_open(plan_, stage)) attempt(stage);
+      }
+      settled[i] = moved = true;
+    }
+    if (!moved) std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  }
+}
+
+bool Worker::attempt(const Stage& stage) {
+  if (plan_.is_done(stage)) return true;
+  const fs::path note = note_of(plan_, stage);
+  log_info(strf("[{}/{}] {}", &stage - plan_.stages.data() + 1, plan_.stages.size(), stage.name));
+  write_file(note, "its process was stopped or died.");
+  try {
+    for (const std::size_t index : stage.needs) {
+      const Stage& need = plan_.stages[index];
+      if (!plan_.is_made(need) && !plan_.is_made(stage))
+        throw std::runtime_error(strf("it needs {}, which failed: {}", need.name,
+                                      failure_of(plan_, need).value_or("it is unfinished.")));
+    }
+    execute(stage);
+  } catch (const std::exception& error) {
+    if (InterruptScope::requested()) throw;
+    const auto* torch_error = dynamic_cast<const c10::Error*>(&error);
+    const std::string reason = torch_error != nullptr ? torch_error->what_without_backtrace() : error.what();
+    log_error(strf("{}: {}", stage.name, reason));
+    write_file(note, reason);
+    return false;
+  }
+  if (stage.kind == Stage::Kind::data) {
+    write_file(note, "");
+  } else {
+    fs::remove(note);
+  }
+  return true;
+}
+
+Splits Worker::data_for(const Stage& stage) const {
+  const TrainSettings& settings = stage.settings;
+  std::vector<Splits> parts;
+  for (const Portion& part : plan_.sets.parts_of(stage.portion)) {
+    Splits splits = plan_.sets.splits_of(part);
+    if (const auto stored = plan_.sets.stored_set(part))
+      splits.train = first_of(open_whole({(plan_.folder / stored->folder).string()}), part.scale);
+    parts.push_back(framed(splits, settings.view.value_or(Framing::box), settings.detector, compute_));
+  }
+  const std::int64_t uses = settings.objective == Objective::sft ? settings.samples : settings.pairs;
+  return stage.portion.source->mix.empty()
+             ? parts.front()
+             : mixed_splits(parts, stage.portion.source->weights, static_cast<std::size_t>(uses));
+}
+
+void Worker::execute(const Stage& stage) {
+  const fs::path folder = plan_.folder_of(stage);
+  if (stage.kind == Stage::Kind::data) {
+    if (const auto stored = plan_.sets.stored_set(stage.portion))
+      generate(stored->renderer, stored->count, folder, stage.job);
+    return;
+  }
+  if (stage.kind == Stage::Kind::zero_shot) make_folder(folder);
+  if (!plan_.is_made(stage)) {
+    Run run(stage.settings, stage.parent ? plan_.folder_of(plan_.stages[*stage.parent]) : fs::path());
+    if (stage.kind == Stage::Kind::pairs) {
+      make_folder(folder);
+      run.score_reference(data_for(stage), compute_, folder / reference_name);
+    } else {
+      const bool sft = stage.settings.objective == Objective::sft;
+      run.execute(data_for(stage), compute_, {folder},
+                  sft ? fs::path() : plan_.folder_of(plan_.stages[stage.needs.back()]) / reference_name);
+    }
+  }
+  if (stage.tested) test(stage);
+}
+
+void Worker::test(const Stage& stage) {
+  const TrainSettings& settings = stage.settings;
+  const Model model =
+      load_model(stage.kind == Stage::Kind::zero_shot ? fs::path(settings.model) : plan_.folder_of(stage));
+  model.reader->configure(settings.reader, std::nullopt);
+  const Framing view = settings.view.value_or(model.view);
+  const std::vector<TestSet>& tests = plan_.sets.tests();
+  if (const std::string sight = stage.sight + json_text(stage.untrained->reader->config()); sight != sight_) {
+    sight_.clear();
+    feeds_.clear();
+    for (const TestSet& test : tests) {
+      const Framed shown = framed(test.data, view, settings.detector, compute_);
+      feeds_.emplace_back(ImageFeed(shown.data, *stage.untrained->reader, view, compute_, SIZE_MAX),
+                          shown.description(view));
+    }
+    sight_ = sight;
+  }
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const fs::path file = plan_.predictions_file(stage, tests[i]);
+    if (!fs::exists(file))
+      save_predictions(file, {predict(*model.reader, feeds_[i].first, compute_), feeds_[i].second});
+  }
+}
+
+}  // namespace clocksmith

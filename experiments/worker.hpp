@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/records.hpp"
+#include "experiments/plan.hpp"
+#include "train/image_feed.hpp"
+
+namespace clocksmith {
+
+/// Carries out the stages of a plan. Any number of workers, in any processes, may share a study's folder.
+class Worker {
+ public:
+  Worker(const Plan& plan, const Compute& compute) : plan_(plan), compute_(compute) {}
+
+  /// Does stages until each is done or has failed, and waits for those that others hold.
+  void work();
+
+  /// Does one stage, or records why it failed. Returns whether it is done.
+  bool attempt(const Stage& stage);
+
+ private:
+  void execute(const Stage& stage);
+  Splits data_for(const Stage& stage) const;
+  void test(const Stage& stage);
+
+  const Plan& plan_;
+  Compute compute_;
+  // Test sets stay on the device while cells look at them in the same way.
+  std::string sight_;
+  std::vector<std::pair<ImageFeed, Json>> feeds_;
+};
+
+/// Makes the study's folder ready, and forgets the failures of earlier runs so that their stages are tried
+/// again.
+void begin_study(const Plan& plan);
+
+/// Why a stage is not done, if it has been tried.
+std::optional<std::string> failure_of(const Plan& plan, const Stage& stage);
+
+/// How many stages are neither done nor failed.
+std::size_t open_stages(const Plan& plan);
+
+struct SavedPredictions {
+  std::vector<Prediction> predictions;
+  Json view;
+};
+
+SavedPredictions load_predictions(const fs::path& file);
+
+}  // namespace clocksmith
