@@ -94,7 +94,7 @@ std::vector<std::string> findings_of(const TestResults& test, std::span<const Ar
   const Arm& best = best_of(arms);
   const auto [answer, baseline] = commonest_answer(test);
   std::vector<std::string> sentences{
-      strf("The {} is {}% ({}). Always answering {} gives {:.1f}%.",
+      strf("The {}, in percent, is {} ({}). Always answering {} gives {:.1f}.",
            arms.size() > 1 ? "highest full-time accuracy" : "full-time accuracy", percent_text(best.accuracy),
            best.name, answer.text(), 100 * baseline.value)};
   for (const Question question :

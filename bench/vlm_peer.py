@@ -1,5 +1,6 @@
 """What a user of transformers, PEFT and TRL would write."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ PROJECTORS = ("connector", "merger", "multi_modal_projector")
 
 
 def hush() -> None:
+    warnings.simplefilter("ignore", FutureWarning)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     datasets.disable_progress_bars()
@@ -51,13 +53,14 @@ def swapped(time: str) -> str:
     return f"{minute // 5 or 12:02}:{min(59, (hour % 12 * 60 + minute + 6) // 12):02}"
 
 
-def mend_for_llama(trainer: Any, image_token: int) -> None:
-    """TRL's collator leaves Llama's cross-attention mask at the prompt's length."""
+def mend_for_llama(trainer: Any, processor: Any) -> None:
+    """TRL's collator leaves Llama's cross-attention mask at the prompt's length, and starts the answer with BOS."""
+    processor.bos_token = ""
     collate = trainer.data_collator
 
     def collate_with_mask(examples: list[Any]) -> Any:
         batch = collate(examples)
-        awake = (batch["input_ids"] == image_token).cumsum(1)
+        awake = (batch["input_ids"] == processor.image_token_id).cumsum(1)
         batch["cross_attention_mask"] = awake[..., None, None] * batch["aspect_ratio_mask"][:, None]
         return batch
 
@@ -77,5 +80,5 @@ def trainer_for(objective: str, model: Any, processor: Any, examples: list[tuple
     trainer = kind(model, args=config, train_dataset=data, processing_class=processor)
     trainer.remove_callback(transformers.PrinterCallback)
     if model.config.model_type == "mllama":
-        mend_for_llama(trainer, processor.image_token_id)
+        mend_for_llama(trainer, processor)
     return trainer

@@ -28,8 +28,7 @@ ReaderKind kind_of(const Json& config) {
 
 std::shared_ptr<Reader> new_reader(const std::string& model, const ReaderOptions& options,
                                    std::int64_t seed) {
-  for (Json config : {tiny_config(), small_config(), plain_config()}) {
-    if (const char* change = std::getenv("XSHAPE")) config.update(Json::parse(change));  // EXPERIMENT
+  for (const Json& config : {tiny_config(), small_config(), plain_config()}) {
     if (config.at("name") == model) return built_in(config, seed);
   }
   if (!Published::is_hub_name(model) && !fs::is_directory(model)) {

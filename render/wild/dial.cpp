@@ -92,7 +92,9 @@ class DialPainter {
         brush_.bar(centre, centre + Point{random.within(0.25), random.within(0.25)}, size);
       }
       const Rgb colour = colour_of({vivid, vivid, pastel, gold, leaves, black, white}, random);
-      brush_.fill(colour, std::min(1.0, faint(colour)));
+      // A bold shape is too small to hide a hand, or of a colour that the hands show against.
+      const bool bold = size < 0.13 || contrast(colour, clock_.movement.minute_hand.colour) > 0.35;
+      brush_.fill(colour, bold ? 1 : std::min(1.0, faint(colour)));
     }
   }
 

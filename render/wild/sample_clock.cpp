@@ -152,7 +152,7 @@ void sample_hands(const WildStyle& style, RandomStream random, WildClock& clock)
   hour.width *= random.uniform({1, 1.55});
   // Under the minute hand, it shows on both sides.
   if (std::abs(std::remainder(hour.angle.value - minute.angle.value, 360)) < 8)
-    hour.width = std::max(hour.width, minute.width * 1.3 + 0.02);
+    hour.width = std::max(hour.width, minute.width * 1.15 + 0.014);
 
   if (auto own = random.fork("second"); own.chance(style.hands.second * leaning.second)) {
     Hand& second = clock.second_hand.emplace(minute);
