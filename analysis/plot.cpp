@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <regex>
 #include <set>
 
 #include <plplot.h>
 
 #include "core/folder.hpp"
+#include "core/hash.hpp"
 #include "core/text.hpp"
 
 namespace clocksmith {
@@ -197,7 +199,10 @@ class Figure {
 
 std::string draw_svg(const Chart& chart) {
   const std::string document = Figure(chart, "svg").draw();
-  return document.substr(document.find("<svg"));
+  // Each document numbers its clips from 0, so on one page they would cut each other's text.
+  const std::regex clip(R"re((id="|"url\(#)text-clipping)re");
+  return std::regex_replace(document.substr(document.find("<svg")), clip,
+                            strf("$1clip{}-", hex(hash64(document)).substr(0, 8)));
 }
 
 std::string draw_pdf(const Chart& chart) {

@@ -24,7 +24,9 @@ def normalised(images: Tensor, mean: list[float], spread: list[float]) -> Tensor
 def features(name: str, pixels: Tensor) -> Tensor:
     result: Tensor
     if name.startswith("timm/"):
-        result = timm.create_model(f"hf_hub:{name}", pretrained=True).eval().forward_features(pixels).flatten(2).mT
+        result = (
+            timm.create_model(f"hf_hub:{name}", pretrained=True).eval().forward_features(pixels).flatten(2).mT
+        )
     else:
         result = transformers.AutoModel.from_pretrained(name)(pixels).last_hidden_state[:, 1:]
     return result
@@ -39,9 +41,18 @@ def check(programs: Programs) -> bool:
     verdicts = []
     for name, (mean, spread) in ENCODERS.items():
         ours = programs.probe("encoder", f"hf:{name}", {"images": images}).tensors["features"]
-        verdicts.append(verdict(name, {"features": apart(ours, features(name, normalised(images, mean, spread)))}, 1e-3))
+        verdicts.append(
+            verdict(name, {"features": apart(ours, features(name, normalised(images, mean, spread)))}, 1e-3)
+        )
     picture = (images[0, :, :150] * 255).byte()
-    found = programs.probe("detector", f"hf:{DETECTOR}", {"picture": picture.permute(1, 2, 0).contiguous()}).tensors
-    theirs = transformers.AutoModelForObjectDetection.from_pretrained(DETECTOR)(normalised(picture[None] / 255, *IMAGENET))
-    differences = {"logits": apart(found["logits"], theirs.logits[0]), "boxes": apart(found["boxes"], theirs.pred_boxes[0])}
+    found = programs.probe(
+        "detector", f"hf:{DETECTOR}", {"picture": picture.permute(1, 2, 0).contiguous()}
+    ).tensors
+    theirs = transformers.AutoModelForObjectDetection.from_pretrained(DETECTOR)(
+        normalised(picture[None] / 255, *IMAGENET)
+    )
+    differences = {
+        "logits": apart(found["logits"], theirs.logits[0]),
+        "boxes": apart(found["boxes"], theirs.pred_boxes[0]),
+    }
     return verdict(DETECTOR, differences, 1e-3) and all(verdicts)

@@ -24,15 +24,23 @@ def repeat_in_pytorch(trace: Saved, stage: str) -> tuple[Tensor, Tensor]:
     config = json.loads(trace.metadata["reader"])
     prefix = f"{stage}.weights."
     reader = Reader(config) if config["name"] == "plain" else PolarReader(config)
-    reader.load_clocksmith({k.removeprefix(prefix): v for k, v in trace.tensors.items() if k.startswith(prefix)})
+    reader.load_clocksmith(
+        {k.removeprefix(prefix): v for k, v in trace.tensors.items() if k.startswith(prefix)}
+    )
     reference = copy.deepcopy(reader).eval().requires_grad_(False)
-    batches = [torch.split(trace.tensors[f"{stage}.{name}"], settings["batch"]) for name in ("images", "answers", "landmarks")]
+    batches = [
+        torch.split(trace.tensors[f"{stage}.{name}"], settings["batch"])
+        for name in ("images", "answers", "landmarks")
+    ]
     log_probs = reference.log_probs(reference(batches[0][0]), torch.arange(721).expand(settings["batch"], -1))
 
     optimizer = adamw(reader, settings["rate"], settings["weight_decay"], fused=False)
     steps = len(batches[0])
     rising = int(settings["warmup"] * steps)
-    phases = [LambdaLR(optimizer, lambda step: (step + 1) / rising), CosineAnnealingLR(optimizer, steps - rising)]
+    phases = [
+        LambdaLR(optimizer, lambda step: (step + 1) / rising),
+        CosineAnnealingLR(optimizer, steps - rising),
+    ]
     schedule = SequentialLR(optimizer, phases, [rising])
     reader.train(stage == "sft")
     losses = []
@@ -50,7 +58,9 @@ def repeat_in_pytorch(trace: Saved, stage: str) -> tuple[Tensor, Tensor]:
     return log_probs, torch.tensor(losses)
 
 
-def agree(name: str, ours: list[tuple[Tensor, Tensor]], theirs: list[tuple[Tensor, Tensor]], tolerance: float) -> bool:
+def agree(
+    name: str, ours: list[tuple[Tensor, Tensor]], theirs: list[tuple[Tensor, Tensor]], tolerance: float
+) -> bool:
     differences = {"log-probabilities": max(apart(a[0], b[0]) for a, b in zip(ours, theirs, strict=True))}
     for stage, a, b in zip(STAGES, ours, theirs, strict=True):
         differences[f"{len(a[1])} {stage.upper()} losses"] = apart(a[1], b[1])
@@ -62,7 +72,9 @@ def check(programs: Programs) -> bool:
     for model in ("plain", "tiny", "small"):
         trace = programs.saved_by("trace", model, "cpu", "fp32", "kernels")
         cpu = [results(trace, stage) for stage in STAGES]
-        verdicts.append(agree(f"{model}, PyTorch", cpu, [repeat_in_pytorch(trace, stage) for stage in STAGES], 2e-3))
+        verdicts.append(
+            agree(f"{model}, PyTorch", cpu, [repeat_in_pytorch(trace, stage) for stage in STAGES], 2e-3)
+        )
         ways = [("fp32", "kernels", 1e-2), ("fp32", "graphs", 1e-2), ("bf16", "graphs", 0.1)]
         for precision, launch, tolerance in ways if programs.device != "cpu" and model == "tiny" else []:
             other = programs.saved_by("trace", model, programs.device, precision, launch)

@@ -24,7 +24,9 @@ class Programs:
     device: str = "cpu"
 
     def run(self, program: str, *arguments: object) -> str:
-        done = subprocess.run([self.folder.resolve() / program, *map(str, arguments)], capture_output=True, text=True)
+        done = subprocess.run(
+            [self.folder.resolve() / program, *map(str, arguments)], capture_output=True, text=True
+        )
         if done.returncode != 0:
             raise RuntimeError(done.stderr)
         return done.stdout
@@ -35,7 +37,9 @@ class Programs:
             out = Path(folder) / "out.safetensors"
             self.run(program, *arguments, out)
             with safe_open(out, "pt") as file:
-                return Saved({name: file.get_tensor(name).clone() for name in file.offset_keys()}, file.metadata())
+                return Saved(
+                    {name: file.get_tensor(name).clone() for name in file.offset_keys()}, file.metadata()
+                )
 
     def probe(self, kind: str, model: object, tensors: dict[str, Tensor], **asked: Any) -> Saved:
         with tempfile.TemporaryDirectory() as folder:
@@ -55,6 +59,9 @@ def apart(ours: Tensor, theirs: Tensor) -> float:
 def verdict(name: str, differences: dict[str, float], tolerance: float) -> bool:
     """Prints one line."""
     close = all(difference <= tolerance for difference in differences.values())
-    figures = ", ".join(f"{what} {difference:.0e}" if difference else f"{what} equal" for what, difference in differences.items())
+    figures = ", ".join(
+        f"{what} {difference:.0e}" if difference else f"{what} equal"
+        for what, difference in differences.items()
+    )
     print(f"{name}: {figures}: {'ok' if close else f'FAILED, over {tolerance}'}", flush=True)
     return close

@@ -13,15 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from bench import photos
+from bench.programs import Programs
 from bench.torch_peer import Crops, Peer
 
 CORES = len(os.sched_getaffinity(0))
-PARTS = ["generate", "read", "sft", "dpo", "eval", "export", "photos"]
+PARTS = ["generate", "read", "sft", "dpo", "eval", "export", "photos", "vlm"]
+
+
+def figure(rate: float) -> str:
+    return f"{rate:>9,.{2 if rate < 100 else 0}f}"
 
 
 def show(job: str, ours: float, peer: str = "", theirs: float = 0) -> None:
-    beside = f"  {peer:<28} {theirs:>9,.0f}  {ours / theirs:5.2f}×" if theirs else f"  {peer}"
-    print(f"{job:<34} {ours:>9,.0f}{beside}".rstrip(), flush=True)
+    beside = f"  {peer:<28} {figure(theirs)}  {ours / theirs:5.2f}×" if theirs else f"  {peer}"
+    print(f"{job:<34} {figure(ours)}{beside}".rstrip(), flush=True)
 
 
 @contextmanager
@@ -69,6 +74,8 @@ class Bench:
             "train",
             "--data",
             "set",
+            "--model",
+            "plain",
             "--out",
             out,
             "--samples",
@@ -85,6 +92,9 @@ class Bench:
         peer = [sys.executable, "-m", "bench.synclock_peer", self.options.synclock, "800"]
         with only_one_core():
             one_core = count / self.time("generate", "--count", count, "--out", "one")
+            wild = (
+                count / 4 / self.time("generate", "--preset", "wild", "--count", count // 4, "--out", "wild")
+            )
             theirs = float(subprocess.check_output(peer)) if self.options.synclock else 0
         show(
             "generate 224 px, one core",
@@ -92,6 +102,7 @@ class Bench:
             "SynClock" if theirs else "(--synclock DIR adds the peer)",
             theirs,
         )
+        show("generate wild, one core", wild, "SynClock" if theirs else "", theirs)
         all_cores = 2 * count / self.time("generate", "--count", 2 * count, "--out", "all")
         show(f"generate 224 px, {CORES} cores", all_cores, "one core", one_core)
         for size, share in ((64, 2.0), (448, 0.25), (1024, 0.06)):
@@ -193,11 +204,25 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the size of every job")
     parser.add_argument("--photos", type=int, default=2500, help="how many large photos to make up")
+    parser.add_argument(
+        "--vlms",
+        nargs="+",
+        default=["smolvlm"],
+        choices=["smolvlm", "qwen", "gemma", "llama"],
+        help="the last three have random weights at the published 7B to 12B shapes, and need a GPU",
+    )
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(options, Path(folder))
-        for part in options.only:
-            getattr(bench, part)()
+    if parts := [part for part in options.only if part != "vlm"]:
+        with tempfile.TemporaryDirectory() as folder:
+            bench = Bench(options, Path(folder))
+            for part in parts:
+                getattr(bench, part)()
+    for family in options.vlms if "vlm" in options.only else []:
+        from bench.vlm_speed import VlmBench  # only this part needs TRL
+
+        with tempfile.TemporaryDirectory() as folder:
+            steps = max(3, int(6 * options.scale))
+            VlmBench(Programs(options.bin, options.device), family, Path(folder), steps).run(family, show)
 
 
 if __name__ == "__main__":

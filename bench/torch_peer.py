@@ -148,11 +148,14 @@ class Peer:
 
     def evaluate(self, samples: int) -> float:
         reader = self.reader().eval()
+
+        def answer(pixels: Tensor, _: Tensor) -> Tensor:
+            images = pixels.permute(0, 3, 1, 2) / 255
+            plain, mirrored = (reader.times(self.encode(reader, seen)) for seen in (images, images.flip(3)))
+            return (plain + mirrored.flip(1).roll(1, 1)).argmax(1)
+
         with torch.inference_mode():
-            return self.rate(
-                samples,
-                lambda pixels, _: reader.decode(self.encode(reader, pixels.permute(0, 3, 1, 2) / 255)),
-            )
+            return self.rate(samples, answer)
 
     def read(self, samples: int) -> float:
         return self.rate(samples, lambda *_: None)

@@ -13,14 +13,26 @@ LANDMARKS = [[0, 0, 0.8, 0, -0.8], [0, -0.8, 0, 0.8, 0], [1, 1, 1, 1, 1]]
 
 
 class Block(nn.Module):
-    def __init__(self, inputs: int, outputs: int, kernel: tuple[int, int], stride: tuple[int, int], padding: tuple[int, int], wrap: int = 0) -> None:
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: tuple[int, int],
+        stride: tuple[int, int],
+        padding: tuple[int, int],
+        wrap: int = 0,
+    ) -> None:
         super().__init__()
         self.wrap = wrap
         self.filter = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
-        return functional.relu(self.norm(self.filter(functional.pad(x, (self.wrap, self.wrap, 0, 0), "circular") if self.wrap else x)))
+        return functional.relu(
+            self.norm(
+                self.filter(functional.pad(x, (self.wrap, self.wrap, 0, 0), "circular") if self.wrap else x)
+            )
+        )
 
 
 def project(maps: Tensor, points: Tensor) -> Tensor:
@@ -50,7 +62,10 @@ class Look(nn.Sequential):
         inputs = 3
         for index, (channels, kernel, stride) in enumerate(blocks):
             padding = (kernel - stride + 1) // 2
-            self.add_module(f"block{index}", Block(inputs, channels, (kernel, kernel), (stride, stride), (padding, padding)))
+            self.add_module(
+                f"block{index}",
+                Block(inputs, channels, (kernel, kernel), (stride, stride), (padding, padding)),
+            )
             inputs, size = channels, math.ceil(size / stride)
         self.hidden = nn.Linear(inputs * size * size, 128)
         self.output = nn.Linear(128, 9)
@@ -67,12 +82,17 @@ class PolarReader(nn.Module):
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()
         self.config = config
-        self.rectifier = nn.ModuleDict({f"look{i}": Look(config["look_blocks"], config["look_size"]) for i in range(config["looks"])})
+        self.rectifier = nn.ModuleDict(
+            {f"look{i}": Look(config["look_blocks"], config["look_size"]) for i in range(config["looks"])}
+        )
         inputs, rows, directions, width = 3, config["radii"], config["rays"], config["width"]
         self.overlap = 0
         for index, (channels, along, across, along_stride, across_stride) in enumerate(config["blocks"]):
             padding = ((along - along_stride + 1) // 2, 0)
-            self.add_module(f"block{index}", Block(inputs, channels, (along, across), (along_stride, across_stride), padding))
+            self.add_module(
+                f"block{index}",
+                Block(inputs, channels, (along, across), (along_stride, across_stride), padding),
+            )
             self.overlap += across // 2 * config["rays"] // directions
             inputs, rows, directions = channels, math.ceil(rows / along_stride), directions // across_stride
         self.step = config["rays"] // directions
@@ -85,7 +105,12 @@ class PolarReader(nn.Module):
         self.compass = nn.Parameter(torch.zeros(directions, width))
 
     def load_clocksmith(self, weights: dict[str, Tensor]) -> None:
-        parts = {"scale": "norm.weight", "shift": "norm.bias", "mean": "norm.running_mean", "variance": "norm.running_var"}
+        parts = {
+            "scale": "norm.weight",
+            "shift": "norm.bias",
+            "mean": "norm.running_mean",
+            "variance": "norm.running_var",
+        }
         wanted = self.state_dict()
         for name, tensor in weights.items():
             owner, _, part = name.rpartition(".")
@@ -101,7 +126,9 @@ class PolarReader(nn.Module):
         absent = torch.tensor(-5.0)
         for look in self.rectifier.values():
             if maps:
-                output = look(sample(images, maps[-1].detach(), along.expand(size, -1), along[:, None].expand(-1, size)))
+                output = look(
+                    sample(images, maps[-1].detach(), along.expand(size, -1), along[:, None].expand(-1, size))
+                )
             else:
                 output = look(functional.adaptive_avg_pool2d(images, size))
             change = functional.pad(output[:, :8], (0, 1)).view(-1, 3, 3)
@@ -114,20 +141,31 @@ class PolarReader(nn.Module):
         config = self.config
         maps, absent = self.rectify(images)
         radius = (torch.arange(config["radii"]) + 0.5)[:, None] * 1.04 / config["radii"] + 0.02
-        angle = torch.arange(-self.overlap, config["rays"] - self.step + self.overlap + 1) * math.tau / config["rays"]
+        angle = (
+            torch.arange(-self.overlap, config["rays"] - self.step + self.overlap + 1)
+            * math.tau
+            / config["rays"]
+        )
         followed = maps[-1] * config["follow"] + maps[-1].detach() * (1 - config["follow"])
         x = standardised(sample(images, followed, radius * angle.sin(), -radius * angle.cos()))
         for index in range(len(config["blocks"])):
             x = self.get_submodule(f"block{index}")(x)
         x = self.ray(x) + self.compass.T[:, None]
         for index in range(config["mixers"]):
-            opposite, beside, whole = (self.get_submodule(f"{name}{index}") for name in ("opposite", "beside", "whole"))
+            opposite, beside, whole = (
+                self.get_submodule(f"{name}{index}") for name in ("opposite", "beside", "whole")
+            )
             summary = whole(torch.cat([x.flatten(2).max(2).values, x.mean((2, 3))], 1))[..., None, None]
             x = x + beside(opposite(torch.cat([x, x.roll(x.shape[3] // 2, 3)], 1)) + summary)
         scores = self.hands(x[:, :, 0].mT)
         hour, minute = blend(scores[..., 0], 720, 0.7), blend(scores[..., 1], 60, 0.5)
         times = (hour.view(-1, 12, 60) + minute[:, None]).flatten(1).log_softmax(1)
-        return torch.cat([times + functional.logsigmoid(-absent), functional.logsigmoid(absent)], 1), hour, minute, maps
+        return (
+            torch.cat([times + functional.logsigmoid(-absent), functional.logsigmoid(absent)], 1),
+            hour,
+            minute,
+            maps,
+        )
 
     def log_probs(self, state: State, answers: Tensor) -> Tensor:
         return state[0].gather(1, answers)

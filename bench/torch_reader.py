@@ -55,10 +55,10 @@ class Reader(nn.Module):
         minute = self.minute_log_probs(state, answers // 60).gather(2, (answers % 60)[..., None])[..., 0]
         return hour + minute * (answers != NO_CLOCK)
 
-    def decode(self, state: Tensor) -> Tensor:
+    def times(self, state: Tensor) -> Tensor:
         hour = functional.log_softmax(self.hour(state), -1)[:, :12, None]
         minute = self.minute_log_probs(state, torch.arange(12, device=state.device)[None])
-        return (hour + minute).flatten(1).argmax(1)
+        return (hour + minute).flatten(1)
 
     def sft_loss(self, state: Tensor, truths: Tensor, _landmarks: Tensor | None = None) -> Tensor:
         phase = torch.stack([truths / 720, truths / 60], 1) * math.tau

@@ -81,7 +81,7 @@ void train_command(CommandLine& line) {
   checkpoints.folder = out;
 
   const Compute chosen = choose_compute(compute);
-  Run run(settings, init);
+  Run run(as_begun_in(out, settings), init);
   if (kind_of(run.reader().config()) != ReaderKind::language)
     refuse_given(line, tuning_fields(settings.reader),
                  "vision-language models, but the reader is not one. Leave it out.");

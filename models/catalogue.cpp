@@ -28,6 +28,12 @@ ReaderKind kind_of(const Json& config) {
 
 std::shared_ptr<Reader> new_reader(const std::string& model, const ReaderOptions& options,
                                    std::int64_t seed) {
+  if (model == first_reader_name) {
+    Json config = plain_config();
+    config["name"] = "tiny";
+    config.erase("mirror");
+    return built_in(config, seed);
+  }
   for (const Json& config : {tiny_config(), small_config(), plain_config()}) {
     if (config.at("name") == model) return built_in(config, seed);
   }

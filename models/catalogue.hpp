@@ -4,6 +4,9 @@
 
 namespace clocksmith {
 
+/// For new_reader: `plain` under the name tiny and without mirror images, as the first format has it.
+inline constexpr std::string_view first_reader_name = "tiny@1";
+
 ReaderKind kind_of(const Json& config);
 
 /// A reader on the CPU, from a built-in's name, a published model's folder or its hub name. New weights are

@@ -36,6 +36,20 @@ void release_if_barren(const fs::path& folder, const Json& identity) {
   rebind_folder(folder, model_kind, identity);
 }
 
+// Training logic 1 knew fewer settings. With those that it lacked at these values, its one reader trains as
+// it did.
+void migrate_first_logic(const fs::path& folder, const Json& identity) {
+  Json bound = folder_settings(folder, model_kind).value_or(Json::object());
+  if (bound.value("logic", 0) != 1) return;
+  bound.erase("model");
+  bound.update({{"logic", training_logic},
+                {"micro_batch", bound.at("batch")},
+                {"vision_rate", bound.at("rate")},
+                {"clip", 0},
+                {"checks", 0}});
+  if (differences(bound, identity).empty()) rebind_folder(folder, model_kind, identity);
+}
+
 double accuracy_of(Reader& reader, ImageFeed& feed, const Compute& compute) {
   const auto predictions = predict(reader, feed, compute);
   double right = 0;
@@ -53,6 +67,14 @@ Json loss_curve(const Json& log) {
 }
 
 }  // namespace
+
+TrainSettings as_begun_in(const fs::path& folder, TrainSettings settings) {
+  const Json reader =
+      folder_settings(folder, model_kind).value_or(Json::object()).value("reader", Json::object());
+  const bool begun_plain = reader.value("name", "") == "tiny" && kind_of(reader) == ReaderKind::plain;
+  if (settings.model == "tiny" && begun_plain) settings.model = first_reader_name;
+  return settings;
+}
 
 Run::Run(const TrainSettings& settings, const fs::path& parent) {
   if (parent.empty() && settings.objective != Objective::sft) {
@@ -116,7 +138,9 @@ Json Run::train(const Splits& data, const Compute& compute, const Checkpoints& c
       outcome["validation"].update(
           {{"after", best.at("accuracy")}, {"kept_step", best.at("step")}, {"checks", fitted.checks}});
     } else if (validate) {
+      const Stopwatch validating;
       outcome["validation"]["after"] = validate();
+      outcome["validation"]["seconds"] = validating.seconds();
     }
     return outcome;
   };
@@ -129,7 +153,7 @@ Json Run::train(const Splits& data, const Compute& compute, const Checkpoints& c
   ImageFeed feed = pool_feed(data, compute, settings_.samples + settings_.pairs);
   const PairSchedule pairs =
       pair_schedule(pair_pool(feed, settings_), reference_for(feed, compute, reference_file), settings_);
-  Json counts{{"kept", pairs.pairs}, {"dropped", pairs.dropped}};
+  Json counts{{"kept", pairs.pairs}, {"dropped", pairs.dropped}, {"seconds", watch.seconds()}};
   if (settings_.objective == Objective::dpo) {
     const double own = static_cast<double>(pairs.own_errors) / static_cast<double>(pairs.pairs);
     counts["own_error_share"] = own;
@@ -151,6 +175,7 @@ Json Run::execute(const Splits& data, const Compute& compute, const Checkpoints&
                    {"logic", training_logic}});
   if (settings_.checks > 0) identity["validation"] = content_key(*data.validation);
   const fs::path& folder = checkpoints.folder;
+  migrate_first_logic(folder, identity);
   release_if_barren(folder, identity);
   claim_folder(folder, model_kind, identity);
   if (auto config = finished_config(folder)) return *config;

@@ -37,6 +37,9 @@ class Run {
   Model model_;
 };
 
+/// A run that was begun when `tiny` had the shape of `plain` goes on with that reader.
+TrainSettings as_begun_in(const fs::path& folder, TrainSettings settings);
+
 inline constexpr std::string_view reference_name = "reference.safetensors";
 
 /// The settings that decide a reference pass, as text.

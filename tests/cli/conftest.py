@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,18 @@ effects = { blur_chance = 0, downscale_chance = 0 }
 @pytest.fixture(scope="session", autouse=True)
 def _private_caches(tmp_path_factory):
     folder = tmp_path_factory.mktemp("caches")
-    os.environ.update(CLOCKSMITH_CACHE=str(folder), HF_HOME=str(folder / "hub"), HF_HUB_OFFLINE="1")
+    os.environ.update(
+        CLOCKSMITH_CACHE=str(folder), HF_DATASETS_CACHE=str(folder / "datasets"), HF_HUB_OFFLINE="1"
+    )
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # only a CPU repeats its results exactly
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """Lets a test download published models into the hub's usual cache."""
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{sys.base_prefix}/bin")
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +56,7 @@ def model(tmp_path_factory, easy_preset):
         "--out",
         folder,
         "--samples",
-        "16k",
+        "4k",
         "--batch",
         32,
         "--augment",

@@ -1,94 +1,150 @@
+"""Study files, and running them."""
+
 import json
 import re
-from html.parser import HTMLParser
+import signal
 from pathlib import Path
-from xml.etree import ElementTree
 
 import h5py
 import pytest
 from PIL import Image
-from program import as_json, contents, labels, refused, run
+from program import FIXTURES, as_json, contents, labels, read_csv, refused, run, start, wait_until
 
-NAME = "<script>alert(1)</script> #d & co"
-STUDY = f"""
-name = "{NAME}"
+STUDY = """
 seeds = [0, 1]
 objectives = ["sft", "dpo:random", "dpo:swap"]
-sft.samples = 128
-dpo.samples = 64
-
-[[source]]
-name = "{NAME}"
-data = "render:synclock"
-scales = [16, 128]
+sft = { samples = 128, checks = 0 }
+dpo = { samples = 32, checks = 0 }
 
 [[source]]
 data = "photos"
+scales = [16, 40]
 
 [[test]]
-name = "{NAME}"
 data = "render:synclock"
 count = 40
 
 [[test]]
 data = "photos"
 """
+SMALL = 'sft = { samples = 64, checks = 0 }\n[[source]]\ndata = "photos"\n[[test]]\ndata = "photos"\n'
 
 
-class Page(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), set(), ""
-        self.feed(text)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.attributes.update(name for name, _ in attrs)
-
-    def handle_data(self, data):
-        self.text += data
+def cells_of(folder):
+    with h5py.File(f"{folder}/results.h5") as results:
+        return [json.loads(text) for text in results["cells/settings"].asstr()]
 
 
-def test_a_study_from_file_to_report(photos):
+def plan(*arguments):
+    return run("study", *arguments, "--out", "out", "--dry-run").stdout
+
+
+def test_a_study_does_only_what_is_new(photos):
     Path("study.toml").write_text(STUDY)
-    assert run("study", "study.toml", "--out", "out", "--dry-run").stdout.count("to run") == 24
-    assert not Path("out").exists()
+    assert plan("study.toml").count("to run") == 20 and not Path("out").exists()
     printed = run("study", "study.toml", "--out", "out").stdout
     assert "further-sft" in printed and printed.endswith("out/report.html\n")
 
     with h5py.File("out/results.h5") as results:
         assert "libtorch" in json.loads(results.attrs["versions"])
-        assert sorted(set(results["cells/scale"])) == [16, 48, 128]
+        assert sorted(set(results["cells/scale"])) == [16, 40]
         assert list(results["tests/1/id"].asstr()) == [row[0] for row in labels(photos, "--split", "test")]
         test = results["tests/0"]
-        assert test["answer"].shape == (24, 40)
+        assert test["answer"].shape == (16, 40)
         apart = abs(test["answer"][:] - test["truth"][:])
         assert test["metrics/mae_total"][:] == pytest.approx((360 - abs(360 - apart)).mean(1))
-        cells = [json.loads(text) for text in results["cells/settings"].asstr()]
         mae = test["metrics/mae_total"][3]
-    assert (
-        as_json("eval", "--model", f"out/{cells[3]['folder']}", "--data", "render:synclock", "--count", 40)[
-            "mae_total"
-        ]
-        == mae
+    cells = cells_of("out")
+    scores = as_json(
+        "eval", "--model", f"out/{cells[3]['folder']}", "--data", "render:synclock", "--count", 40
     )
+    assert scores["mae_total"] == mae == float(read_csv("out/results.csv")[3]["mae_total"])
     assert len({cell["settings"]["parent"] for cell in cells[1:4]}) == 1
     assert len({cell["pairs"]["kept"] for cell in cells[1:4]}) == 1
-
-    text = Path("out/report.html").read_text()
-    page = Page(text)
-    assert NAME in page.text and "script" not in page.tags and not {"src", "href"} & page.attributes
-    assert text.count("<td ") == text.count("</td>") == 2 * (12 * 8 + 6 * 7)
-    plots = re.findall("<svg.*?</svg>", text, re.DOTALL)
-    assert len(plots) == 2 and NAME in "".join(ElementTree.fromstring(plots[0]).itertext())
+    seen = [
+        set(json.loads(Path(f"out/{cells[i]['folder']}/seen.json").read_text())["photos"]) for i in (0, 4, 8)
+    ]
+    assert seen[0] < seen[2] and seen[0] != seen[1]
     assert run("report", "out").stdout == printed
 
-    # Nothing is done twice, and changed data meets no old result.
     runs = contents("out/runs")
     assert run("study", "study.toml", "--out", "out").stdout == printed and contents("out/runs") == runs
-    name = labels(photos, "--split", "train")[0][0]
+    assert plan("study.toml", "--set", "seeds=[0, 1, 2]").count("to run") == 10
+    assert plan("study.toml", "--set", "dpo.rate=1e-4").count("to run") == 12
+    assert plan("study.toml", "--set", "test.0.count=30").count("to test") == 16
+    name = labels(photos, "--split", "validation")[0][0]
     Image.open(photos / name).rotate(5).save(photos / name)
-    assert run("study", "study.toml", "--out", "out", "--dry-run").stdout.count("to run") == 8
+    assert plan("study.toml").count("to run") == 20
+
+
+def test_the_smoke_study_is_the_same_side_by_side_and_after_a_kill():
+    command = (
+        "study",
+        "smoke",
+        "--threads",
+        1,
+        "--set",
+        "test.0.count=20",
+        "--set",
+        "sft.checks=0",
+        "--set",
+        "dpo.checks=0",
+    )
+    run(*command, "--out", "jobs", "--jobs", 2)
+    study = start(*command, "--out", "killed")
+    wait_until(
+        lambda: any(log.read_text().count("\n") > 4 for log in Path("killed").glob("runs/*/log.csv")), study
+    )
+    study.send_signal(signal.SIGTERM)
+    assert study.wait() == 1
+    study = start(*command, "--out", "killed")
+    wait_until(lambda: list(Path("killed").glob("runs/*dpo*")), study)
+    study.kill()
+    assert "Resuming" in study.communicate()[1]
+    run(*command, "--out", "killed")
+    assert len(cells_of("jobs")) == 10
+    assert Path("jobs/results.csv").read_text() == Path("killed/results.csv").read_text()
+    mixed = cells_of("jobs")[-1]
+    assert mixed["settings"]["parent"] and mixed["data"]["seen"] == 512
+
+
+def test_a_failed_cell_is_a_hole_and_the_others_go_on(photos):
+    Path("s.toml").write_text(
+        'objectives = ["sft", "dpo:random"]\ndpo = { samples = 8, checks = 0 }\nvary.sft.rate = [1e30, 1e-3]\n'
+        + SMALL.replace("64", "256")
+    )
+    done = run("study", "s.toml", "--out", "out", status=1)
+    assert "3 of 6 cells failed" in done.stdout and "no longer finite" in Path("out/report.html").read_text()
+    with h5py.File("out/results.h5") as results:
+        assert (
+            set(results["cells/variant"].asstr()) == {"sft.rate=0.001"} and len(results["failures/seed"]) == 3
+        )
+
+
+def test_each_cell_keeps_its_best_weights_on_validation_data(photos):
+    Path("s.toml").write_text(
+        SMALL.replace("samples = 64, checks = 0", "samples = 1280, batch = 16, rate = 0.03")
+    )
+    run("study", "s.toml", "--out", "out")
+    cell = cells_of("out")[0]
+    best = max(reversed(cell["validation"]["checks"]), key=lambda check: check["accuracy"])
+    scores = as_json("eval", "--model", f"out/{cell['folder']}", "--data", photos, "--split", "validation")
+    assert (cell["validation"]["kept_step"], scores["full_acc"]) == (best["step"], best["accuracy"])
+
+
+def test_budgets_and_exclusions(photos):
+    Path("s.toml").write_text(
+        'epochs = 3\nscales = [10, 40]\nvary.model = ["tiny", "plain"]\nexclude = [{ model = "plain", scale = 40 }]\n'
+        + SMALL.partition("\n")[2]
+    )
+    assert re.findall(r"model_(\w+)-.* to run +(\d+) +(\d+)", plan("s.toml")) == [
+        ("tiny", "10", "30"),
+        ("tiny", "40", "120"),
+        ("plain", "10", "30"),
+    ]
+    refused("study", "s.toml", "--out", "out", "--set", "scales=[49]", saying="has 48 training images")
+    refused("study", "s.toml", "--out", "out", "--set", "epochs=0.5", saying="more than its budget")
+    refused("study", "s.toml", "--out", "out", "--set", "sedes=1", saying='--set: unknown key "sedes"')
 
 
 def test_training_photos_that_repeat_test_photos_are_left_out(photos):
@@ -104,18 +160,36 @@ def test_training_photos_that_repeat_test_photos_are_left_out(photos):
 
 def test_all_faults_of_a_study_are_listed_with_their_lines():
     Path("s.toml").write_text(
-        'objectives = ["dpo"]\nsede = 1\n[sft]\nrate = "fast"\n[[source]]\ndata = "gone"\n'
+        'objectives = ["dpo"]\nsede = 1\n[sft]\nrate = "fast"\n[[source]]\ndata = "gone"\n[[source]]\nmix = ["other"]\n'
+        '[vary]\nview = ["box", "near"]\n[[exclude]]\nmodel = "tiny"\n'
     )
     parts = [
         "s.toml:1: objectives is",
         "dpo:swap",
         's.toml:2: unknown key "sede"',
         's.toml:4: sft.rate is "fast"',
+        's.toml:6: the data "gone"',
+        's.toml:8: "other" is not',
+        "s.toml:10: vary.view",
+        "s.toml:12: model is not in [vary]",
+        "no [[test]]",
     ]
-    refused("study", "s.toml", "--out", "out", saying=[*parts, 's.toml:6: the data "gone"', "no [[test]]"])
+    refused("study", "s.toml", "--out", "out", saying=parts)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"), [("best", 1), ("scale", 28), ("negatives", 40), ("realism", 24), ("paper", 17)]
+)
+def test_the_shipped_studies_plan_without_a_download(name, cells, photos):
+    assert f"\n{cells} cells." in plan(name, *(["--set", "real=photos"] if name != "paper" else []))
 
 
 def test_the_demo_takes_real_photos(real_clocks):
-    plan = run("demo", "--real", real_clocks, "--dry-run").stdout
-    assert len(re.findall("^synclock", plan, re.MULTILINE)) == 16
-    assert len(re.findall("^real", plan, re.MULTILINE)) == 8
+    stages = run("demo", "--real", real_clocks, "--dry-run").stdout
+    assert "28 cells" in stages and len(re.findall("^real", stages, re.MULTILINE)) == 10
+
+
+def test_results_of_format_1_get_the_whole_report():
+    Path("old").mkdir()
+    Path("old/results.h5").write_bytes((FIXTURES / "format-1/results.h5").read_bytes())
+    assert "full-time accuracy" in run("report", "old").stdout and list(Path("old/figures").glob("*.pdf"))

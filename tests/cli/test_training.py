@@ -8,10 +8,23 @@ from pathlib import Path
 import pytest
 import safetensors.numpy
 from PIL import Image
-from program import BUILD, as_json, contents, labels, read_csv, read_lines, refused, run, start, wait_until
+from program import (
+    BUILD,
+    FIXTURES,
+    as_json,
+    contents,
+    labels,
+    read_csv,
+    read_lines,
+    refused,
+    run,
+    start,
+    wait_until,
+)
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from bench import parity
+from bench import parity_readers
+from bench.programs import Programs
 
 KINDS = ["swap", "random", "hybrid-random", "pure-swap", "own-error", "hour-off"]
 
@@ -21,7 +34,7 @@ def config(folder):
 
 
 def test_logits_and_ten_losses_match_pytorch():
-    assert parity.check(BUILD / "bin", "cpu")
+    assert parity_readers.check(Programs(BUILD / "bin"))
 
 
 def test_a_trained_reader_reads_clocks_that_it_never_saw(model, easy_preset, photos):
@@ -42,12 +55,12 @@ def test_a_trained_reader_reads_clocks_that_it_never_saw(model, easy_preset, pho
 
 
 def test_other_tools_open_the_weights_and_the_curves(model):
-    assert safetensors.numpy.load_file(model / "model.safetensors")["block0.weight"].shape == (16, 3, 4, 4)
+    assert safetensors.numpy.load_file(model / "model.safetensors")["block0.weight"].shape == (16, 3, 4, 5)
     points = EventAccumulator(str(model)).Reload().Scalars("loss")
     log = read_csv(model / "log.csv")
     assert [point.step for point in points] == [int(row["step"]) for row in log]
     assert [point.value for point in points] == pytest.approx([float(row["loss"]) for row in log])
-    assert log[-1]["samples"] == "16000"
+    assert log[-1]["samples"] == "4000"
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -131,6 +144,7 @@ def test_a_training_photo_that_repeats_a_test_photo_is_left_out(photos):
     assert config("m")["data"] | {"name": ""} == {
         "name": "",
         "train": 45,
+        "seen": 8,
         "validation": 5,
         "test": 10,
         "skipped": 0,
@@ -175,6 +189,62 @@ def test_a_resumed_run_ends_as_an_unbroken_one(model, objective):
     refused(*command, "--out", "broken", "--seed", 1, saying="seed is 0 there, but 1 here")
     assert "Resuming" in run(*command, "--out", "broken").stderr
     assert contents("broken")["model.safetensors"] == contents("unbroken")["model.safetensors"]
+
+
+def test_a_run_of_the_first_training_logic_resumes_with_its_own_reader():
+    command = ("train", "--data", "render:synclock", "--samples", 2000, "--batch", 8, "--out", "m")
+    trainer = start(*command, "--model", "tiny@1", "--checkpoint-seconds", 0)
+    wait_until(Path("m/checkpoint.safetensors").exists, trainer)
+    trainer.kill()
+    trainer.wait()
+    marker, first = (
+        json.loads((folder / "clocksmith.json").read_text())
+        for folder in (Path("m"), FIXTURES / "format-1/model")
+    )
+    marker["settings"] = {key: marker["settings"].get(key) for key in first["settings"]} | {
+        "model": "tiny",
+        "logic": 1,
+    }
+    Path("m/clocksmith.json").write_text(json.dumps(marker))
+    refused(*command, "--seed", 1, saying="seed is 0 there")
+    assert "Resuming after" in run(*command).stderr and config("m")["last"]["samples"] == 2000
+
+
+def test_sources_are_mixed_by_weight(photos):
+    run(
+        "train",
+        "--data",
+        "render:wild",
+        "--weight",
+        3,
+        "--data",
+        photos,
+        "--weight",
+        1,
+        "--samples",
+        400,
+        "--out",
+        "m",
+    )
+    assert (config("m")["data"]["seen"], config("m")["data"]["validation"]) == (300 + 48, 6)
+    assert as_json("eval", "--model", "m", "--data", photos)["n"] == 6
+    refused("train", "--data", photos, "--weight", 1, "--weight", 2, "--out", "n", saying="one for each")
+
+
+def test_a_few_photos_improve_a_reader_that_knows_only_rendered_clocks():
+    Path("dark.toml").write_text(
+        "face.colour = { light = 0, dark = 1, grey = 0, vivid = 0 }\nhands.colour = { light = 1, dark = 0, vivid = 0 }\nstray_lines.count = 0\npose.corner_shift = 0.05"
+    )
+    run("export", "render:dark.toml", "--count", 300, "--seed", 5, "--format", "imagefolder", "--out", "mine")
+    run("train", "--data", "render:wild", "--samples", 2000, "--batch", 16, "--augment", 0, "--out", "wild")
+    assert (
+        ", from "
+        in run(
+            "train", "--data", "mine", "--init", "wild", "--samples", 4000, "--batch", 16, "--out", "tuned"
+        ).stdout
+    )
+    accuracy = config("tuned")["validation"]
+    assert accuracy["after"] > accuracy["before"]
 
 
 def test_a_diverging_run_stops_with_advice_and_keeps_its_last_good_checkpoint():

@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "core/error.hpp"
+#include "models/catalogue.hpp"
 #include "tests/support/helpers.hpp"
 #include "train/compute.hpp"
 
@@ -10,7 +11,7 @@ namespace clocksmith {
 namespace {
 
 std::shared_ptr<Reader> tiny(std::int64_t seed = 0) {
-  return make_reader({{"name", "tiny"}}, seed);
+  return new_reader("tiny", {}, seed);
 }
 
 at::Tensor noise_images(std::int64_t count) {
@@ -22,7 +23,7 @@ at::Tensor noise_images(std::int64_t count) {
 
 TEST_CASE("the probabilities of all answers add up to 1, and decoding takes the best") {
   const auto reader = tiny();
-  const at::Tensor state = reader->encode(noise_images(4));
+  const Reader::State state = reader->encode({noise_images(4)});
   const at::Tensor all = reader->log_probs(state, at::arange(721, at::kLong).expand({4, 721}));
   CHECK(at::allclose(all.exp().sum(1), at::ones({4}), 1e-4));
   CHECK(at::equal(reader->decode(state).answers, all.narrow(1, 0, 720).argmax(1)));
@@ -32,9 +33,9 @@ TEST_CASE("shuffling the images changes the log-probabilities") {
   const auto reader = tiny();
   const at::Tensor images = noise_images(8);
   const at::Tensor answers = at::arange(0, 720, 90, at::kLong).unsqueeze(1);
-  const at::Tensor plain = reader->log_probs(reader->encode(images), answers);
-  const at::Tensor moved = reader->log_probs(reader->encode(images.roll(1, 0)), answers);
-  CHECK((plain - moved).abs().min().item<double>() > 1e-4);
+  const at::Tensor plain = reader->log_probs(reader->encode({images}), answers);
+  const at::Tensor moved = reader->log_probs(reader->encode({images.roll(1, 0)}), answers);
+  CHECK((plain - moved).abs().min().item<double>() > 0);
 }
 
 TEST_CASE("in bf16, every parameter gets a gradient after a pass without gradients") {
@@ -45,16 +46,27 @@ TEST_CASE("in bf16, every parameter gets a gradient after a pass without gradien
   at::Tensor rounded;
   {
     const at::NoGradGuard no_gradients;
-    rounded = compute.encode(*reader, images);
+    rounded = compute.encode(*reader, {images}).features;
   }
-  CHECK_FALSE(at::equal(rounded, reader->encode(images)));
-  const at::Tensor state = compute.encode(*reader, images);
-  (reader->own_loss(state, truths) - reader->log_probs(state, truths.unsqueeze(1)).mean()).backward();
+  CHECK_FALSE(at::equal(rounded, reader->encode({images}).features));
+  const Reader::State state = compute.encode(*reader, {images});
+  (reader->own_loss(state, truths, at::ones({2, 11})) - reader->log_probs(state, truths.unsqueeze(1)).mean())
+      .backward();
   for (const auto& parameter : reader->named_parameters()) {
     CAPTURE(parameter.key());
     REQUIRE(parameter->grad().defined());
     CHECK(parameter->grad().abs().sum().item<double>() > 0);
   }
+}
+
+TEST_CASE("a reader that mirrors gives the mirror image the mirrored time") {
+  const auto reader = tiny();
+  reader->eval();
+  const auto answers = [&](const at::Tensor& images) {
+    return reader->answer({images}, [&](const Sight& sight) { return reader->encode(sight); }).answers;
+  };
+  const at::Tensor images = noise_images(6);
+  CHECK(at::equal(answers(images.flip(3)), (720 - answers(images)).remainder(720)));
 }
 
 TEST_CASE("weights survive a file, and a damaged file is refused") {

@@ -29,7 +29,7 @@ std::shared_ptr<const Preset> preset_with(const std::string& toml);
 std::shared_ptr<const Preset> bare_preset();
 
 /// A scene with a black face, a red hour hand and a green minute hand, one of which may be hidden.
-Scene coloured_hands(Scene scene, bool show_hour, bool show_minute);
+FlatScene coloured_hands(FlatScene scene, bool show_hour, bool show_minute);
 
 /// The centre of one channel's brightness, in pixels.
 Point centroid(const cv::Mat& rgb, int channel);

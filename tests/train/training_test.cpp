@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "models/catalogue.hpp"
 #include "tests/support/helpers.hpp"
 #include "train/objective.hpp"
 #include "train/optimizer.hpp"
@@ -11,7 +12,9 @@
 namespace clocksmith {
 namespace {
 
-constexpr View view{Framing::box, 64};
+TrainSettings complete(const TrainSettings& settings) {
+  return with_defaults(settings, ReaderKind::plain, false);
+}
 
 at::Tensor as_row(const Jitter& jitter) {
   return at::tensor(at::ArrayRef(std::bit_cast<std::array<float, jitter_width>>(jitter))).unsqueeze(0);
@@ -40,17 +43,17 @@ TEST_CASE("the rate rises in a line and falls on a cosine") {
 TEST_CASE("DPO starts at ln 2, and leaves the reference and the statistics as they were") {
   const DatasetPtr data = some_clocks(40);
   const Compute compute;
-  const auto reader = make_reader({{"name", "tiny"}}, 0);
-  ImageFeed feed(data, view, compute, 1000);
-  const TrainSettings sft{.samples = 320, .batch = 16, .rate = 1e-3};
+  const auto reader = new_reader("plain", {}, 0);
+  ImageFeed feed(data, *reader, Framing::box, compute, 1000);
+  const TrainSettings sft = complete({.samples = 320, .batch = 16, .rate = 1e-3});
   const TempFolder sft_folder;
-  fit(*reader, feed, sft_schedule(data, sft), sft, compute, {sft_folder.path()});
+  fit(*reader, feed, sft_schedule(feed, sft), sft, compute, {sft_folder.path()});
 
-  const auto frozen = make_reader(reader->config(), 1);
+  const auto frozen = new_reader("plain", {}, 1);
   copy_tensors(reader->weights(), frozen->weights(), {});
-  const TrainSettings dpo{
-      .objective = Objective::dpo, .samples = 160, .batch = 16, .rate = 1e-3, .pairs = 100};
-  const Schedule pool = pair_pool(data, dpo);
+  const TrainSettings dpo =
+      complete({.objective = Objective::dpo, .samples = 160, .batch = 16, .rate = 1e-3, .pairs = 100});
+  const Schedule pool = pair_pool(feed, dpo);
   const Reference reference = score_pool(*reader, feed, pool, dpo, compute);
   const Schedule pairs = pair_schedule(pool, reference, dpo).schedule;
 
@@ -58,13 +61,12 @@ TEST_CASE("DPO starts at ln 2, and leaves the reference and the statistics as th
   BatchStream batches(feed, pairs, 0, 100, 7);
   const Augmenter augment(64, at::kCPU);
   while (const auto batch = batches.next()) {
-    const auto terms =
-        objective_terms(dpo, *reader, reader->encode(augment(batch->pixels, batch->jitters)), *batch);
+    const auto terms = objective_terms(dpo, *reader, reader->encode(batch->lesson(augment, 0)), *batch);
     CHECK(std::abs(terms[0].item<double>() - std::numbers::ln2) < 1e-5);
   }
 
   const TempFolder folder;
-  CHECK(fit(*reader, feed, pairs, dpo, compute, {folder.path()}).back().at("loss").get<double>() <
+  CHECK(fit(*reader, feed, pairs, dpo, compute, {folder.path()}).log.back().at("loss").get<double>() <
         std::numbers::ln2);
   CHECK(at::equal(score_pool(*frozen, feed, pool, dpo, compute).log_probs, reference.log_probs));
   for (const auto& buffer : reader->named_buffers())
@@ -78,12 +80,13 @@ TEST_CASE("DPO starts at ln 2, and leaves the reference and the statistics as th
 
 TEST_CASE("matched arms train on the same pixels") {
   const DatasetPtr data = some_clocks(300);
+  const auto reader = new_reader("plain", {}, 0);
   TrainSettings settings{
       .objective = Objective::dpo, .pairs = 300, .match = {Negatives::pure_swap, Negatives::random}};
   const Compute compute;
-  ImageFeed feed(data, view, compute, 0);
-  const Schedule pool = pair_pool(data, settings);
-  const Reference reference = score_pool(*make_reader({{"name", "tiny"}}, 0), feed, pool, settings, compute);
+  ImageFeed feed(data, *reader, Framing::box, compute, 0);
+  const Schedule pool = pair_pool(feed, settings);
+  const Reference reference = score_pool(*reader, feed, pool, settings, compute);
   settings.rules.kind = Negatives::pure_swap;
   const PairSchedule swap = pair_schedule(pool, reference, settings);
   settings.rules.kind = Negatives::random;
@@ -98,10 +101,44 @@ TEST_CASE("matched arms train on the same pixels") {
   }
 }
 
+TEST_CASE("in every example, mirrored or not, the landmarks and the answer say where the minute hand is") {
+  const auto preset = preset_with(R"(
+    ticks.length = 0
+    numerals.chance = 0
+    shadows.chance = 0
+    stray_lines.count = 0
+    face.colour = { light = 1, grey = 0, vivid = 0 }
+    hands = { second_chance = 0, alarm_chance = 0, arrow_chance = 0, minute_length = 0.8, minute_width = 0.16, hour_length = 0.4, contrast = 0.5 }
+    case.width = 0.05
+    pose.corner_shift = 0.04
+    effects = { blur_chance = 0, noise_chance = 0 })");
+  const auto reader = new_reader("tiny", {}, 0);
+  ImageFeed feed(rendered_set("clocks", {preset, {}}, 200), *reader, Framing::box, {}, 0);
+  const Schedule schedule = sft_schedule(feed, {});
+  const Augmenter augment(64, at::kCPU);
+  int mirrored = 0;
+  for (std::int64_t position = 0; position < 200; ++position) {
+    const Example example = schedule(position);
+    const Jitter moves{example.jitter.input_from_output};
+    const at::Tensor image = augment(feed.load(std::array{example.image}), as_row(moves))[0][1];
+    const auto landmark = [&](std::size_t i) {
+      return Point{example.landmarks[2 * i], example.landmarks[2 * i + 1]};
+    };
+    const Point way = direction({6.0 * static_cast<double>(example.answers[0] % 60)}) * (0.55 / 0.8);
+    const Point p = (landmark(0) + (landmark(2) - landmark(0)) * way.x + (landmark(3) - landmark(0)) * way.y +
+                     Point{1, 1}) *
+                    32;
+    CHECK(image[static_cast<int>(p.y)][static_cast<int>(p.x)].item<float>() < 0.6);
+    mirrored += moves.input_from_output[0] < 0 ? 1 : 0;
+  }
+  CHECK(std::abs(mirrored - 100) < 25);
+}
+
 TEST_CASE("kept images equal streamed ones") {
   const DatasetPtr data = some_clocks(10);
-  ImageFeed kept(data, view, {}, 100);
-  ImageFeed streamed(data, view, {}, 0);
+  const auto reader = new_reader("plain", {}, 0);
+  ImageFeed kept(data, *reader, Framing::box, {}, 100);
+  ImageFeed streamed(data, *reader, Framing::box, {}, 0);
   for (const auto& indices : {std::vector<std::size_t>{3, 3, 9}, {9, 0, 3}})
     CHECK(at::equal(kept.load(indices), streamed.load(indices)));
 }

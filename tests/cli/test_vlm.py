@@ -1,0 +1,235 @@
+"""Vision-language models, as tiny random checkpoints."""
+
+import json
+import math
+import shutil
+import signal
+from pathlib import Path
+
+import h5py
+import pytest
+import safetensors.torch
+from program import BUILD, as_json, contents, read_csv, read_lines, refused, run, start, wait_until
+
+from bench import parity_vlms
+from bench.programs import Programs
+from bench.vlm_checkpoints import make_model
+
+QUICK = ("--batch", 2, "--lora-rank", 2, "--answer-tokens", 7)
+
+
+@pytest.fixture(scope="session")
+def vlm(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("vlm")
+    for part in make_model("gemma"):
+        part.save_pretrained(folder)
+    return folder
+
+
+def test_every_family_matches_transformers_peft_and_trl():
+    assert parity_vlms.check(Programs(BUILD / "bin"))
+
+
+def test_it_learns_to_answer_and_then_serves_every_command(vlm, photos):
+    rows = [f"{i}.jpg,{'NO CLOCK' if i < 60 else ''}" for i in range(60)]
+    Path("photos/labels.csv").write_text("\n".join(["file,time", *rows]))
+    assert as_json("eval", "--model", vlm, "--data", photos, "--answer-tokens", 3)["unparsed"] == 60
+    run(
+        "train",
+        "--model",
+        vlm,
+        "--data",
+        photos,
+        "--out",
+        "m",
+        "--full",
+        "--samples",
+        80,
+        "--rate",
+        5e-3,
+        "--batch",
+        2,
+    )
+    assert as_json("read", "--model", "m", photos / "0.jpg")[0]["time"] == "NO CLOCK"
+    assert as_json("eval", "--model", "m", "--data", photos)["full_acc"] == 1
+    run(
+        "pairs",
+        "--model",
+        "m",
+        "--data",
+        "render:wild",
+        "--count",
+        3,
+        "--negatives",
+        "swap",
+        "--out",
+        "pairs.jsonl",
+    )
+    assert [pair["rejected"] for pair in read_lines("pairs.jsonl")] == ["NO CLOCK"] * 3
+
+
+def test_the_dpo_reference_includes_the_adapter_and_each_part_has_its_rate(vlm, photos):
+    run(
+        "train",
+        "--model",
+        vlm,
+        "--data",
+        photos,
+        "--out",
+        "sft",
+        "--samples",
+        2,
+        "--rate",
+        1e-2,
+        "--vision-rate",
+        1e-4,
+        *QUICK,
+    )
+    weights = safetensors.torch.load_file("sft/adapter_model.safetensors")
+    # B starts at 0, and AdamW's first step is the rate.
+    steps = {
+        part: max(w.abs().max() for name, w in weights.items() if part in name and "lora_B" in name)
+        for part in ("vision", "language")
+    }
+    assert steps == {"vision": pytest.approx(1e-4, rel=0.01), "language": pytest.approx(1e-2, rel=0.01)}
+    run(
+        "train",
+        "--init",
+        "sft",
+        "--data",
+        photos,
+        "--out",
+        "dpo",
+        "--samples",
+        4,
+        "--objective",
+        "dpo",
+        "--batch",
+        2,
+    )
+    assert float(read_csv("dpo/log.csv")[0]["loss"]) == pytest.approx(math.log(2), abs=1e-4)
+    run(
+        "train",
+        "--init",
+        "sft",
+        "--data",
+        photos,
+        "--out",
+        "half",
+        "--samples",
+        2,
+        "--batch",
+        2,
+        "--precision",
+        "bf16",
+        "--rate",
+        2e-6,
+    )
+    after = safetensors.torch.load_file("half/adapter_model.safetensors")
+    assert all(
+        w.element_size() == 4 and not w.equal(weights[name])
+        for name, w in after.items()
+        if "language" in name
+    )
+
+
+def test_am_pm_is_asked_for_and_taught(vlm, photos):
+    Path("photos/labels.csv").write_text("file,time\n" + "".join(f"{i}.jpg,15:{i:02}\n" for i in range(60)))
+    common = ("train", "--model", vlm, "--data", photos, "--samples", 2, "--prompt", "Time?", *QUICK)
+    losses = []
+    for name, more in (("plain", ()), ("halves", ("--am-pm",))):
+        run(*common, "--out", name, *more)
+        losses.append(float(read_csv(f"{name}/log.csv")[0]["loss"]))
+    assert losses[1] > losses[0] + 5
+
+
+def test_a_resumed_run_with_dropout_ends_as_an_unbroken_one(vlm, photos):
+    command = (
+        "train",
+        "--model",
+        vlm,
+        "--data",
+        photos,
+        "--samples",
+        120,
+        "--lora-dropout",
+        0.3,
+        "--checks",
+        6,
+        *QUICK,
+    )
+    run(*command, "--out", "unbroken")
+    trainer = start(*command, "--out", "broken")
+    log = Path("broken/log.csv")
+    wait_until(lambda: log.exists() and log.read_text().count("\n") > 15, trainer)
+    trainer.send_signal(signal.SIGTERM)
+    assert trainer.wait() == 1
+    run(*command, "--out", "broken")
+    assert (
+        contents("broken")["adapter_model.safetensors"] == contents("unbroken")["adapter_model.safetensors"]
+    )
+
+
+def test_a_study_has_zero_shot_cells_and_estimates_memory(vlm, photos):
+    Path("s.toml").write_text(
+        f'model = "{vlm}"\nlora_rank = 2\nanswer_tokens = 2\nobjectives = ["zero-shot", "sft", "dpo:random"]\nscales = [4]\n'
+        'sft = { samples = 4, checks = 0 }\ndpo = { samples = 4, checks = 0 }\n[[source]]\ndata = "photos"\n[[test]]\ndata = "photos"\n'
+        '[[published]]\nobjective = "zero-shot"\nfull = 6.04\nfull_swap = 7.26\n'
+    )
+    assert " MB\n" in run("study", "s.toml", "--out", "out", "--dry-run").stdout
+    assert "6.04 (7.26)" in run("study", "s.toml", "--out", "out").stdout
+    with h5py.File("out/results.h5") as results:
+        assert list(results["cells/objective"].asstr()) == ["zero-shot", "sft", "further-sft", "dpo:random"]
+
+
+def changed_json(name, change):
+    def apply(folder):
+        content = json.loads((folder / name).read_text())
+        change(content)
+        (folder / name).write_text(json.dumps(content))
+
+    return apply
+
+
+def changed_tensors(change):
+    def apply(folder):
+        tensors = safetensors.torch.load_file(folder / "model.safetensors")
+        change(tensors, max(tensors))
+        safetensors.torch.save_file(tensors, folder / "other")
+        (folder / "other").replace(folder / "model.safetensors")
+
+    return apply
+
+
+@pytest.mark.parametrize(
+    ("damage", "saying"),
+    [
+        (
+            changed_json("config.json", lambda c: c.update(model_type="llava")),
+            '"llava", but must be a SmolVLM',
+        ),
+        (changed_json("config.json", lambda c: c.pop("vision_config")), "vision_config"),
+        (
+            changed_json("config.json", lambda c: c["text_config"].update(final_logit_softcapping=30)),
+            "softcapping",
+        ),
+        (changed_json("tokenizer.json", lambda t: t.update(normalizer={"type": "Lowercase"})), '"Lowercase"'),
+        (changed_tensors(lambda tensors, name: tensors.pop(name)), "is missing"),
+        (
+            changed_tensors(lambda tensors, name: tensors.update(spare=tensors[name].clone())),
+            '"spare" is left over',
+        ),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "has no tokenizer.json"),
+    ],
+)
+def test_what_is_not_supported_is_named(vlm, damage, saying):
+    damage(Path(shutil.copytree(vlm, "copy")))
+    refused("eval", "--model", "copy", "--data", "render:wild", "--count", 1, saying=saying)
+
+
+def test_prompts_stay_text_and_a_changed_base_is_noticed(vlm, photos):
+    refused("read", "--model", vlm, "--prompt", "a <end_of_turn>", photos / "0.jpg", saying="<end_of_turn>")
+    shutil.copytree(vlm, "base")
+    run("train", "--model", "base", "--data", photos, "--out", "m", "--samples", 2, *QUICK)
+    changed_tensors(lambda tensors, name: tensors.update({name: tensors[name] + 1}))(Path("base"))
+    refused("read", "--model", "m", photos / "0.jpg", saying="another version")
