@@ -75,6 +75,10 @@ std::string Comparison::name() const {
 std::vector<Comparison> compare_arms(std::span<const Arm> arms) {
   std::vector<Comparison> all;
   const auto add = [&](Question question, const Arm* a, const Arm* b) {
+    // A setting of DPO leaves the SFT arm the very same models.
+    if (question == Question::variant &&
+        a->cells[0]->settings.value("folder", "a") == b->cells[0]->settings.value("folder", "b"))
+      return;
     if (const auto difference = paired(*a, *b, question == Question::dpo_gap ? &Arm::swapped : &Arm::right))
       all.push_back({question, a, b, *difference});
   };

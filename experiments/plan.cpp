@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t most_cells = 20'000;
 const StudyArm sft_arm{"sft"};
 
-std::string key_in(const Stage& stage) {
-  return stage.name.substr(stage.name.rfind('-') + 1);
+std::string key_in(const std::string& name) {
+  return name.substr(name.rfind('-') + 1);
 }
 
 std::string readable(std::vector<std::string> words, const Digest& key) {
@@ -29,7 +29,11 @@ std::string readable(std::vector<std::string> words, const Digest& key) {
 }
 
 void add_settings(const Stage& stage, Digest& key) {
-  if (!stage.untrained) return;
+  // Such a stage is only listed, never run.
+  if (!stage.untrained) {
+    key.add(stage.settings.model).add(json_text(to_json(stage.settings, ReaderKind::language)));
+    return;
+  }
   const Json reader = stage.untrained->reader->config();
   key.add(json_text(reader))
       .add(json_text(to_json(stage.settings, kind_of(reader))))
@@ -45,6 +49,11 @@ Plan::Plan(const Study& planned, fs::path out, std::string precision, std::size_
       sets(planned),
       precision_(std::move(precision)),
       shards_(shards) {
+  for (const char* shelf : {"runs", "pairs"}) {
+    std::error_code absent;
+    for (const auto& entry : fs::directory_iterator(folder / shelf, absent))
+      folders_[key_in(entry.path().filename())] = fs::path(shelf) / entry.path().filename();
+  }
   const auto excluded = [&](const Cell& cell, const Variant& variant) {
     return is_excluded(
         study,
@@ -54,8 +63,7 @@ Plan::Plan(const Study& planned, fs::path out, std::string precision, std::size_
   for (const Variant& variant : study.variants) {
     if (const Cell cell{"none", 0, std::string(zero_shot_name), study.seeds.front(), {}, variant.name};
         study.arms.front().name == zero_shot_name && !excluded(cell, variant)) {
-      add_zero_shot(variant);
-      cells.emplace_back(cell, stages.size() - 1);
+      cells.emplace_back(cell, add_zero_shot(variant));
     }
     for (const StudyData& source : study.sources) {
       for (const std::int64_t scale : sets.scales_of(source)) {
@@ -76,8 +84,12 @@ Plan::Plan(const Study& planned, fs::path out, std::string precision, std::size_
 }
 
 std::size_t Plan::add(Stage stage) {
-  const auto [entry, added] = by_name_.try_emplace(stage.name, stages.size());
-  if (added) stages.push_back(std::move(stage));
+  // Only the hash counts, so cells with equal work share it, whatever they are or were called.
+  const std::string key = stage.kind == Stage::Kind::data ? stage.name : key_in(stage.name);
+  const auto [entry, added] = by_key_.try_emplace(key, stages.size());
+  if (!added) return entry->second;
+  if (const auto earlier = folders_.find(key); earlier != folders_.end()) stage.folder = earlier->second;
+  stages.push_back(std::move(stage));
   return entry->second;
 }
 
@@ -101,13 +113,13 @@ Stage Plan::new_stage(const TrainSettings& settings, bool continues) {
   return stage;
 }
 
-void Plan::add_zero_shot(const Variant& variant) {
+std::size_t Plan::add_zero_shot(const Variant& variant) {
   Stage stage = new_stage(cell_settings(study, recipe_for(study, {}, variant), sft_arm, 0), false);
   stage.kind = Stage::Kind::zero_shot;
   Digest key;
   key.add(precision_)
       .add(stage.sight)
-      .add(variant.name)
+      .add(stage.untrained ? "" : stage.settings.model)
       .add(json_text(to_json(asking_fields(stage.settings.reader))));
   if (stage.untrained) {
     if (kind_of(stage.untrained->reader->config()) != ReaderKind::language)
@@ -118,7 +130,7 @@ void Plan::add_zero_shot(const Variant& variant) {
   }
   stage.name = readable({"zero-shot", variant.name}, key);
   stage.folder = "runs/" + stage.name;
-  add(std::move(stage));
+  return add(std::move(stage));
 }
 
 void Plan::add_data(const Portion& part, Stage& user) {
@@ -167,13 +179,13 @@ std::size_t Plan::add_training(const Portion& portion, const Variant& variant,
              count_text(std::llround(static_cast<double>(stage.settings.samples) * share))));
   }
   Digest key;
-  key.add(precision_).add(parent ? key_in(stages[*parent]) : "").add(json_text(source.weights));
+  key.add(precision_).add(parent ? key_in(stages[*parent].name) : "").add(json_text(source.weights));
   for (const Portion& part : parts) {
-    key.add(sets.key_of(part));
+    key.add(sets.key_of(part).empty() ? part.source->name : sets.key_of(part));
     add_data(part, stage);
   }
-  const std::vector<std::string> words{source.name, count_text(portion.scale), variant.name,
-                                       strf("seed{}", portion.seed)};
+  const std::vector<std::string> words{source.name, portion.scale > 0 ? count_text(portion.scale) : "",
+                                       variant.name, strf("seed{}", portion.seed)};
   const auto name = [&](const std::string& last) {
     std::vector<std::string> all = words;
     all.push_back(last);

@@ -58,11 +58,12 @@ class Plan {
   Stage new_stage(const TrainSettings& settings, bool continues);
   std::size_t add_training(const Portion& portion, const Variant& variant, const StudyArm& arm);
   void add_data(const Portion& part, Stage& user);
-  void add_zero_shot(const Variant& variant);
+  std::size_t add_zero_shot(const Variant& variant);
 
   std::string precision_;
   std::size_t shards_;
-  std::map<std::string, std::size_t> by_name_;
+  std::map<std::string, std::size_t> by_key_;
+  std::map<std::string, std::string> folders_;  // that are there already, by key
   std::map<std::string, std::shared_ptr<const Model>> models_;
 };
 

@@ -15,7 +15,8 @@ at::Tensor sample_dial(const at::Tensor& images, const at::Tensor& maps, const a
   const FullPrecision exact;
   constexpr std::int64_t bilinear = 0;
   constexpr std::int64_t repeat_border = 1;
-  const at::Tensor grid = project(maps, points).transpose(1, 2).unflatten(1, {rows, -1});
+  // A run that diverges must reach the trainer's check, and the sampler's backward pass crashes on NaN.
+  const at::Tensor grid = project(maps, points).nan_to_num(0, 1, -1).transpose(1, 2).unflatten(1, {rows, -1});
   return at::grid_sampler_2d(images, grid, bilinear, repeat_border, false);
 }
 

@@ -38,6 +38,7 @@ class Trainer {
     Progress progress(objective_names[static_cast<std::size_t>(settings_.objective)],
                       settings_.samples - samples_seen());
     Stopwatch since_saved;
+    double interval = checkpoint_seconds_;
     while (const auto batch = batches.next()) {
       optimizer_.set_rate(learning_rate(settings_, step_));
       launch(*batch, batches);
@@ -45,11 +46,14 @@ class Trainer {
       if (validate && step_ * settings_.checks / steps > (step_ - 1) * settings_.checks / steps)
         check(validate);
       const bool stopping = InterruptScope::requested();
-      const bool saving = stopping || (since_saved.seconds() >= checkpoint_seconds_ && step_ < steps);
+      const bool saving = stopping || (since_saved.seconds() >= interval && step_ < steps);
       if (step_ == 1 || step_ % log_every == 0 || step_ == steps || saving) progress.set_note(log_row());
       progress.advance(batch->size());
       if (!saving) continue;
+      since_saved = {};
       save();
+      // A large model takes long to save. That may use a twentieth of the time.
+      if (interval > 0) interval = std::max(checkpoint_seconds_, 20 * since_saved.seconds());
       since_saved = {};
       if (stopping) {
         throw std::runtime_error(strf(

@@ -46,10 +46,11 @@ SlurmdPort={ports[1]}
 SlurmUser=root
 AuthType=auth/none
 CredType=cred/none
+AuthInfo=cred_expire=10
 ProctrackType=proctrack/linuxproc
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0,sched_interval=1,requeue_delay=1
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 StateSaveLocation={folder}
@@ -99,13 +100,13 @@ def cluster(tmp_path, monkeypatch):
     with socket.socket() as first, socket.socket() as second:
         ports = [listener.bind(("127.0.0.1", 0)) or listener.getsockname()[1] for listener in (first, second)]
     folder = tmp_path / "cluster"
-    folder.mkdir()
+    (folder / "spool").mkdir(parents=True)
     (folder / "slurm.conf").write_text(
         CLUSTER.format(host=socket.gethostname().split(".")[0], ports=ports, folder=folder)
     )
-    (folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n")
     monkeypatch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
     daemons = [subprocess.Popen([name, "-D"]) for name in ("slurmctld", "slurmd")]
+    wait_for(lambda: "idle" in subprocess.getoutput("sinfo") or any(daemon.poll() for daemon in daemons))
     yield
     for daemon in daemons:
         daemon.terminate()
@@ -113,7 +114,7 @@ def cluster(tmp_path, monkeypatch):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + 240
     while not condition():
         assert time.monotonic() < deadline, subprocess.getoutput("squeue; sinfo")
         time.sleep(0.05)
@@ -122,7 +123,6 @@ def wait_for(condition):
 @pytest.mark.usefixtures("cluster")
 def test_on_real_slurm_a_requeued_job_resumes():
     Path("s.toml").write_text(STUDY)
-    wait_for(lambda: "idle" in subprocess.getoutput("sinfo"))
     jobs = [
         line.split()[0] for line in run("study", "s.toml", "--out", FOLDER, "--slurm").stdout.splitlines()
     ]

@@ -71,6 +71,7 @@ def test_a_study_does_only_what_is_new(photos):
     assert run("study", "study.toml", "--out", "out").stdout == printed and contents("out/runs") == runs
     assert plan("study.toml", "--set", "seeds=[0, 1, 2]").count("to run") == 10
     assert plan("study.toml", "--set", "dpo.rate=1e-4").count("to run") == 12
+    assert plan("study.toml", "--set", "vary.dpo.rate=[3e-6, 1e-4]", "--set", "source.0.name=new").count("to run") == 12
     assert plan("study.toml", "--set", "test.0.count=30").count("to test") == 16
     name = labels(photos, "--split", "validation")[0][0]
     Image.open(photos / name).rotate(5).save(photos / name)
@@ -178,7 +179,7 @@ def test_all_faults_of_a_study_are_listed_with_their_lines():
 
 
 @pytest.mark.parametrize(
-    ("name", "cells"), [("best", 1), ("scale", 28), ("negatives", 40), ("realism", 24), ("paper", 17)]
+    ("name", "cells"), [("best", 1), ("scale", 28), ("negatives", 80), ("realism", 24), ("paper", 17)]
 )
 def test_the_shipped_studies_plan_without_a_download(name, cells, photos):
     assert f"\n{cells} cells." in plan(name, *(["--set", "real=photos"] if name != "paper" else []))
