@@ -72,14 +72,14 @@ std::string sentence_of(const ExchangeRate& rate) {
     const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(images)) - 1));
     return count_text(std::llround(std::round(images / unit) * unit));
   };
-  const std::string real = strf("{} photos of {}{}", rate.real->scale, rate.real->source,
+  const std::string real = strf("the {} real images of {}{}", rate.real->scale, rate.real->source,
                                 rate.real->variant.empty() ? "" : " (" + rate.real->variant + ")");
   const std::string range = rate.least == rate.most
                                 ? ""
                                 : strf(" (95% range: from {} to {})", amount(rate.least), amount(rate.most));
   if (std::isinf(rate.images))
     return strf("No measured number of images of {} matches {}{}.", rate.rendered[0]->source, real, range);
-  return strf("{} are matched by {} images of {}{}.", real, amount(rate.images), rate.rendered[0]->source,
+  return strf("It takes {} images of {} to match {}{}.", amount(rate.images), rate.rendered[0]->source, real,
               range);
 }
 

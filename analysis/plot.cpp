@@ -44,6 +44,8 @@ class Figure {
         key_rows_(chart.series.size() > 1 ? static_cast<int>(chart.series.size() + 1) / 2 : 0),
         height_(plot_height_ + 76 + line_height * key_rows_) {
     setenv("PLPLOT_LIB", resource("plplot").c_str(), 1);
+    // The environment that built this may be gone, and with it the list of where fonts are.
+    setenv("FONTCONFIG_FILE", resource("templates/fonts.conf").c_str(), 1);
     plsdev(device);
     plsfile(open_memstream(&buffer_, &length_));
     plspage(0, 0, page_width, height_, 0, 0);

@@ -73,7 +73,7 @@ Json paired_difference(const Dataset& data, std::span<const Answer> a, std::span
   Json difference;
   for (const auto& [name, score] :
        {std::pair{"full_acc", &judge}, std::pair{"full_acc_swap", &judge_with_swap}}) {
-    const Estimate estimate =
+    const Difference estimate =
         estimate_difference({full_time_outcomes(a, truths, score)}, {full_time_outcomes(b, truths, score)});
     difference[name] = estimate.value;
     difference[std::string(name) + "_interval"] = interval_json(estimate);

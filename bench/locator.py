@@ -1,4 +1,4 @@
-"""python -m bench.locator CLOCKSMITH MODEL FOLDER: how often --view locate finds the boxes of FOLDER/boxes.csv."""
+"""python -m bench.locator CLOCKSMITH MODEL FOLDER: how often the locator finds FOLDER/boxes.csv."""
 
 import csv
 import json
@@ -39,9 +39,7 @@ def main(program: str, model: str, folder: Path) -> None:
         for entry, row in zip(found, rows, strict=True)
         if entry["box"]
     ]
-    print(
-        f"{len(rows)} scenes, {seconds / len(rows):.2f} s each; no clock found in {len(rows) - len(overlaps)}."
-    )
+    print(f"{len(rows)} scenes, {seconds / len(rows):.2f} s each; none found in {len(rows) - len(overlaps)}.")
     for least in (0.3, 0.5):
         hits = sum(share >= least for share in overlaps)
         low, high = binomtest(hits, len(rows)).proportion_ci(method="wilson")

@@ -1,4 +1,4 @@
-"""Checks clocksmith's models and trainer against Python's, and a GPU against the CPU. It prints a line for each."""
+"""Checks clocksmith's models and trainer against Python's, and a GPU against the CPU."""
 
 import argparse
 import importlib

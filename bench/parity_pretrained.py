@@ -1,4 +1,4 @@
-"""The pretrained encoders and the detector, on their published weights, against timm's and transformers' outputs."""
+"""The pretrained encoders and the detector on their published weights, against timm and transformers."""
 
 import timm
 import torch

@@ -1,4 +1,4 @@
-"""The built-in readers' log-probabilities and ten SFT and DPO losses, against PyTorch's and across devices."""
+"""The built-in readers' log-probabilities and ten SFT and DPO losses, against PyTorch and the CPU."""
 
 import copy
 import json

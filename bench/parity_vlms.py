@@ -1,4 +1,4 @@
-"""A tiny random checkpoint of each family of vision-language models, against transformers, PEFT and TRL in fp32."""
+"""A tiny random checkpoint of each family of VLMs, against transformers, PEFT and TRL in fp32."""
 
 import copy
 import csv
@@ -84,7 +84,7 @@ class Check:
     def pixels_apart(self, ours: Tensor, image: Image.Image) -> float:
         theirs = self.processor.image_processor([[image]], return_tensors="pt").pixel_values
         if theirs.dim() == 2:  # Qwen's patches, in cells of 2 × 2, with each frame twice
-            cells = ours[0].unflatten(2, (-1, 2, 14)).unflatten(1, (-1, 2, 14)).permute(1, 4, 2, 5, 0, 3, 6)
+            cells = ours.view(3, ours.shape[2] // 28, 2, 14, -1, 2, 14).permute(1, 4, 2, 5, 0, 3, 6)
             return apart(cells.flatten(0, 3), theirs.view(-1, 3, 2, 14, 14)[:, :, 0])
         return apart(ours, theirs.flatten(0, -4)[: len(ours)])
 

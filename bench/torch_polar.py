@@ -41,7 +41,7 @@ def project(maps: Tensor, points: Tensor) -> Tensor:
 
 
 def sample(images: Tensor, maps: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    grid = project(maps, torch.stack([x, y, torch.ones_like(x)]).flatten(1)).unflatten(1, x.shape)
+    grid = project(maps, torch.stack([x, y, torch.ones_like(x)]).flatten(1)).reshape(-1, *x.shape, 2)
     return functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
 
 

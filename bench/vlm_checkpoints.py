@@ -1,4 +1,4 @@
-"""Random checkpoints of each family, made by transformers: tiny ones, or ones of the published 7B to 12B shapes."""
+"""Random checkpoints of each family, made by transformers: tiny, or of the published 7B to 12B shapes."""
 
 import json
 from pathlib import Path
@@ -12,7 +12,8 @@ from bench.vlm_tokenizers import make_tokenizer
 
 FAMILIES = ["smolvlm", "qwen", "gemma", "llama"]
 LLAMA_CHAT = (
-    "{{ bos_token }}{% for m in messages %}<|start_header_id|>{{ m.role }}<|end_header_id|>\n\n{% for part in m.content %}"
+    "{{ bos_token }}{% for m in messages %}<|start_header_id|>{{ m.role }}<|end_header_id|>\n\n"
+    "{% for part in m.content %}"
     "{{ '<|image|>' if part.type == 'image' else part.text }}{% endfor %}<|eot_id|>{% endfor %}"
     "{% if add_generation_prompt %}<|start_header_id|>assistant<|end_header_id|>\n\n{% endif %}"
 )
@@ -26,7 +27,8 @@ def chat_template(family: str) -> str:
     published = (
         (Path(trl.__file__).parent / "chat_templates" / f"{name}.jinja").read_text().removesuffix("\n")
     )
-    return f"{{% set chat %}}{published}{{% endset %}}{{{{ chat.rstrip() if messages[-1].role == 'assistant' else chat }}}}"
+    trimmed = "{{ chat.rstrip() if messages[-1].role == 'assistant' else chat }}"
+    return "{% set chat %}" + published + "{% endset %}" + trimmed
 
 
 def sizes(width: int, inner: int, layers: int, heads: int, **more: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What a user of transformers, PEFT and TRL would write."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def hush() -> None:
 
 def with_lora(model: Any, rank: int, dropout: float = 0, **more: Any) -> Any:
     """On every linear layer but the head, with the projector trained whole."""
-    names = {name: module for name, module in model.named_modules()}
+    names = dict(model.named_modules())
     projector = next(name for name in names if name.endswith(PROJECTORS))
     targets = [
         name
@@ -45,7 +46,7 @@ def turn(role: str, text: str, image: bool = False) -> list[dict[str, Any]]:
     return [{"role": role, "content": [{"type": "image"}] * image + [{"type": "text", "text": text}]}]
 
 
-def inputs_for(processor: Any, images: list[Image.Image], question: str, answer: str = "") -> Any:
+def inputs_for(processor: Any, images: Sequence[Image.Image], question: str, answer: str = "") -> Any:
     """A batch that is padded on the left."""
     chat = turn("user", question, image=True) + (turn("assistant", answer) if answer else [])
     text = processor.apply_chat_template(chat, add_generation_prompt=not answer)
@@ -59,7 +60,9 @@ def inputs_for(processor: Any, images: list[Image.Image], question: str, answer:
     )
 
 
-def greedy(model: Any, processor: Any, images: list[Image.Image], question: str, tokens: int) -> list[str]:
+def greedy(
+    model: Any, processor: Any, images: Sequence[Image.Image], question: str, tokens: int
+) -> list[str]:
     inputs = inputs_for(processor, images, question).to(model.device, model.dtype)
     tokenizer = processor.tokenizer
     ids = model.generate(
@@ -78,7 +81,7 @@ def swapped(time: str) -> str:
 
 
 def mend_for_llama(trainer: Any, processor: Any) -> None:
-    """TRL's collator leaves Llama's cross-attention mask at the prompt's length, and starts the answer with BOS."""
+    """TRL leaves Llama's cross-attention mask at the prompt's length, and starts the answer with BOS."""
     processor.bos_token = ""
     collate = trainer.data_collator
 

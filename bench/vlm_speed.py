@@ -41,12 +41,14 @@ class StepTimer(transformers.TrainerCallback):  # type: ignore[misc]
 
 
 class VlmBench:
-    """Both sides use rank 64, gradient checkpointing and one batch size. The first step of each is left out."""
+    """Both sides use rank 64, gradient checkpointing and one batch size. Each first step is left out."""
 
     def __init__(self, programs: Programs, family: str, folder: Path, steps: int) -> None:
         self.programs, self.folder, self.steps = programs, folder, steps
         self.on_gpu = programs.device != "cpu"
         self.batch, self.reading_batch = (8, 16) if self.on_gpu else (2, 4)
+        if family == "llama":
+            self.batch = 2  # transformers keeps all activations of its vision tower, which fill the GPU
         self.flags: list[object] = [
             "--device",
             programs.device,

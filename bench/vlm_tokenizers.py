@@ -6,12 +6,16 @@ import transformers
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
 CORPUS = (
-    "What time does the most prominent analog clock show? The short, thick hand gives the hour and the long, thin hand "
-    "gives the minute. Ignore any second hand. If the hour hand is between two marks, take the earlier hour, and round to "
-    "the nearest minute. Answer only with HH:MM, in 12-hour form. If there is no analog clock, answer NO CLOCK. "
-    "You are a helpful assistant. User: Assistant: system user model café déjà été it's we'll "
+    "What time does the most prominent analog clock show? The short, thick hand gives the hour and the "
+    "long, thin hand gives the minute. Ignore any second hand. If the hour hand is between two marks, "
+    "take the earlier hour, and round to the nearest minute. Answer only with HH:MM, in 12-hour form. If "
+    "there is no analog clock, answer NO CLOCK. You are a helpful assistant. User: Assistant: system user "
+    "model café déjà été it's we'll "
 ) + " ".join(f"10:{minute:02}" for minute in range(60))
-WORDS = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}%s| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}%s"
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 TILES = [f"<row_{row}_col_{column}>" for row in range(1, 7) for column in range(1, 7)]
 SPECIALS = {
     "smolvlm": [

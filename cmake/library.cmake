@@ -38,9 +38,7 @@ function(clocksmith_precompile target with_torch)
     target_link_libraries(${target} PRIVATE clocksmith_libtorch)
     set(headers clocksmith_torch_headers)
   endif()
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    target_precompile_headers(${target} REUSE_FROM ${headers})
-  endif()
+  target_precompile_headers(${target} REUSE_FROM ${headers})
 endfunction()
 
 # clocksmith_library(NAME [TORCH] SOURCES ... [PUBLIC ...] [PRIVATE ...]) defines clocksmith::NAME.

@@ -30,7 +30,7 @@ void Progress::advance(std::int64_t count) {
   const double rate = static_cast<double>(done_) / now;
   const auto percent = static_cast<std::size_t>(100 * done_ / total_);
   const std::string figures =
-      strf("{}%, {:.0f}/s, ETA {}{}{}", percent, rate,
+      strf("{}%, {:.{}f}/s, ETA {}{}{}", percent, rate, rate < 10 ? 2 : 0,
            duration_text(static_cast<double>(total_ - done_) / rate), note_.empty() ? "" : ", ", note_);
   if (bar_) {
     bar_->set_option(indicators::option::PostfixText{figures});

@@ -105,7 +105,7 @@ Json Renderer::description() const {
     if (preset_->backgrounds) fingerprint.add(preset_->backgrounds->checksum());
     const Renderer probe(preset_, {.size = 160, .split = "probe"});
     // A wild picture shows only a few of the many parts.
-    for (std::size_t i = 0; i < (preset_->wild ? 96 : 24); ++i) fingerprint.add(probe.jpeg(probe.scene(i)));
+    for (std::size_t i = 0; i < (preset_->wild ? 96U : 24U); ++i) fingerprint.add(probe.jpeg(probe.scene(i)));
     preset_->fingerprint = fingerprint.text();
   });
   return {{"size", settings_.size},  {"seed", settings_.seed},           {"stream", settings_.split},

@@ -44,7 +44,8 @@ cv::Mat photograph(const WildScene& scene, const Preset& preset, const Homograph
                    cv::Size size) {
   const Damage& damage = scene.damage;
   Sheet sheet(damage.resolution, output_from_frame, size);
-  if (scene.photo) preset.backgrounds->paint(sheet.pixels, sheet.from_frame, scene.detail.fork("photo"));
+  if (scene.photo && preset.backgrounds)
+    preset.backgrounds->paint(sheet.pixels, sheet.from_frame, scene.detail.fork("photo"));
   Brush brush(sheet.bytes(), sheet.from_frame, preset.fonts);
   draw_wild_scene(scene, brush);
   cv::Mat rgb = apply_lighting(scene.lighting, sheet.pixels, sheet.from_frame);

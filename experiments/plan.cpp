@@ -54,26 +54,14 @@ Plan::Plan(const Study& planned, fs::path out, std::string precision, std::size_
     for (const auto& entry : fs::directory_iterator(folder / shelf, absent))
       folders_[key_in(entry.path().filename())] = fs::path(shelf) / entry.path().filename();
   }
-  const auto excluded = [&](const Cell& cell, const Variant& variant) {
-    return is_excluded(
-        study,
-        {{"source", cell.source}, {"scale", cell.scale}, {"objective", cell.objective}, {"seed", cell.seed}},
-        variant);
-  };
   for (const Variant& variant : study.variants) {
-    if (const Cell cell{"none", 0, std::string(zero_shot_name), study.seeds.front(), {}, variant.name};
-        study.arms.front().name == zero_shot_name && !excluded(cell, variant)) {
-      cells.emplace_back(cell, add_zero_shot(variant));
-    }
+    if (study.arms.front().name == zero_shot_name)
+      add_cell({nullptr, 0, study.seeds.front()}, variant, study.arms.front());
     for (const StudyData& source : study.sources) {
       for (const std::int64_t scale : sets.scales_of(source)) {
         for (const std::int64_t seed : study.seeds) {
           for (const StudyArm& arm : study.arms) {
-            const Cell cell{source.name, scale, arm.name, seed, {}, variant.name};
-            if (arm.name != zero_shot_name && !excluded(cell, variant))
-              cells.emplace_back(cell, add_training({&source, scale, seed}, variant, arm));
-            if (cells.size() > most_cells)
-              throw InputError(strf("the study has over {} cells. Split it.", most_cells));
+            if (arm.name != zero_shot_name) add_cell({&source, scale, seed}, variant, arm);
           }
         }
       }
@@ -81,6 +69,25 @@ Plan::Plan(const Study& planned, fs::path out, std::string precision, std::size_
   }
   if (cells.empty()) throw InputError("the exclusions leave no cell. Remove one.");
   for (const auto& cell : cells) stages[cell.second].tested = true;
+}
+
+void Plan::add_cell(const Portion& portion, const Variant& variant, const StudyArm& arm) {
+  const Cell cell{portion.source != nullptr ? portion.source->name : "none",
+                  portion.scale,
+                  arm.name,
+                  portion.seed,
+                  {},
+                  variant.name};
+  if (is_excluded(study,
+                  {{"source", cell.source},
+                   {"scale", cell.scale},
+                   {"objective", cell.objective},
+                   {"seed", cell.seed}},
+                  variant))
+    return;
+  cells.emplace_back(
+      cell, portion.source != nullptr ? add_training(portion, variant, arm) : add_zero_shot(variant));
+  if (cells.size() > most_cells) throw InputError(strf("the study has over {} cells. Split it.", most_cells));
 }
 
 std::size_t Plan::add(Stage stage) {
@@ -95,15 +102,17 @@ std::size_t Plan::add(Stage stage) {
 
 Stage Plan::new_stage(const TrainSettings& settings, bool continues) {
   Stage stage{.settings = settings};
-  const auto [model, added] = models_.try_emplace(
-      json_text(to_json(without(identity_fields(stage.settings), {"objective", "seed"}))));
+  const std::string reader =
+      json_text(to_json(without(identity_fields(stage.settings), {"objective", "seed"})));
+  const bool added = !models_.contains(reader);
+  std::shared_ptr<const Model>& model = models_[reader];
   if (added) {
     unless_on_hub([&] {
-      model->second = std::make_shared<Model>(new_model(settings.model, settings.reader, 0));
-      model->second->reader->configure(settings.reader, 0);
+      model = std::make_shared<Model>(new_model(settings.model, settings.reader, 0));
+      model->reader->configure(settings.reader, 0);
     });
   }
-  stage.untrained = model->second;
+  stage.untrained = model;
   if (!stage.untrained) return stage;
   stage.settings = with_defaults(settings, kind_of(stage.untrained->reader->config()), continues);
   const Framing view = settings.view.value_or(stage.untrained->view);

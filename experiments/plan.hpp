@@ -54,6 +54,7 @@ class Plan {
   std::vector<std::pair<Cell, std::size_t>> cells;  // with the stage of each
 
  private:
+  void add_cell(const Portion& portion, const Variant& variant, const StudyArm& arm);
   std::size_t add(Stage stage);
   Stage new_stage(const TrainSettings& settings, bool continues);
   std::size_t add_training(const Portion& portion, const Variant& variant, const StudyArm& arm);

@@ -40,7 +40,8 @@ StudySets::StudySets(const Study& study) : study_(study) {
   }
   for (const StudyData& test : study.tests)
     unless_on_hub([&, &set = tests_.emplace_back(test.name)] { set.data = open_test(test); });
-  keep_apart();
+  drop_copies_of_tests();
+  drop_seen_test_images();
 }
 
 // Data with no splits that is also a source is tested on the part that the source holds out.
@@ -54,27 +55,28 @@ DatasetPtr StudySets::open_test(const StudyData& test) const {
   return open_data(test.request, "test");
 }
 
-void StudySets::keep_apart() {
-  Problems problems;
-  Seen seen;
+void StudySets::drop_copies_of_tests() {
   for (auto& [source, opened] : sources_) {
     Splits& whole = opened.whole;
-    if (!whole.train && !opened.renderer) continue;
-    if (whole.train) {
-      const std::size_t before = whole.train->size();
-      for (const TestSet& test : tests_) {
-        if (!test.data) continue;
-        whole.train = without_duplicates_of(whole.train, test.data);
-        whole.validation = without_duplicates_of(whole.validation, test.data);
-      }
-      if (const std::size_t repeats = before - whole.train->size(); repeats > 0)
-        log_info(
-            strf("Left out {} training photos of {} that repeat test photos.", repeats, quote(source->name)));
-      if (whole.train->size() == 0)
-        throw InputError(strf("every training photo of {} is also a test photo. Test on other data.",
-                              quote(source->name)));
+    if (!whole.train) continue;
+    const std::size_t before = whole.train->size();
+    for (const TestSet& test : tests_) {
+      if (!test.data) continue;
+      whole.train = without_duplicates_of(whole.train, test.data);
+      whole.validation = without_duplicates_of(whole.validation, test.data);
     }
+    if (const std::size_t repeats = before - whole.train->size(); repeats > 0)
+      log_info(
+          strf("Left out {} training photos of {} that repeat test photos.", repeats, quote(source->name)));
+    if (whole.train->size() == 0)
+      throw InputError(
+          strf("every training photo of {} is also a test photo. Test on other data.", quote(source->name)));
   }
+}
+
+void StudySets::drop_seen_test_images() {
+  Problems problems;
+  Seen seen;
   for (const StudyData& source : study_.sources) {
     for (const std::int64_t seed : study_.seeds) {
       const Portion part = parts_of({&source, scales_of(source).back(), seed}).front();

@@ -60,7 +60,8 @@ class StudySets {
 
   Renderer renderer_of(const Portion& part) const;
   DatasetPtr open_test(const StudyData& test) const;
-  void keep_apart();
+  void drop_copies_of_tests();
+  void drop_seen_test_images();
 
   const Study& study_;
   std::map<const StudyData*, Opened> sources_;

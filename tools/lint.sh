@@ -13,9 +13,11 @@ ruff check --quiet .
 mypy
 shellcheck --shell=bash --external-sources --exclude=SC2034,SC2154 run .ci/run bench/gpu-check tools/*.sh
 
-# Clang cannot read GCC's precompiled headers, so it gets a build folder without them.
-export lint_build=$root/build/lint
-configure "$lint_build" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+# Clang cannot read GCC's precompiled headers, so it gets a build folder with its own.
+export lint_build=$root/build/tidy
+configure "$lint_build" -DCMAKE_CXX_COMPILER="$prefix/bin/clang++-22" -DCMAKE_CXX_COMPILER_LAUNCHER= \
+  -DCMAKE_CXX_SCAN_FOR_MODULES=OFF >/dev/null
+ninja -C "$lint_build" --quiet clocksmith_headers clocksmith_torch_headers
 mkdir -p "$lint_build/passed"
 
 # Skips a file that has passed with the same text, project headers, checks and environment.
@@ -27,11 +29,10 @@ tidy() {
   done
   stamp=$lint_build/passed/$(cat "${inputs[@]}" .clang-tidy tests/.clang-tidy environment.yml | sha256sum | cut -c1-32)
   [[ -f $stamp ]] || {
-    clang-tidy --quiet -p "$lint_build" --extra-arg="-isystem$prefix/include" "$1" 2>&1 && touch "$stamp"
+    clang-tidy --quiet -p "$lint_build" "$1" 2>&1 && touch "$stamp"
   }
 }
 export -f tidy
-export prefix
 # shellcheck disable=SC2016
 sed -n "s|^ *\"file\": \"$root/\(.*\)\",*$|\1|p" "$lint_build/compile_commands.json" | grep -v '^build/' | sort -u |
   xargs -P "$(nproc)" -n 1 bash -c 'tidy "$0"'

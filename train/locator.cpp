@@ -135,6 +135,7 @@ Framed framed(const DatasetPtr& data, Framing view, const std::string& detector,
   if (view != Framing::locate || data->size() == 0) return {data};
   Framed result{data, find_clocks(*data, detector, compute)};
   std::vector<std::optional<Box>> boxes;
+  boxes.reserve(result.sightings.size());
   for (const auto& [box, score] : result.sightings)
     boxes.push_back(score > 0 ? std::optional(box) : std::nullopt);
   result.data = with_boxes(data, std::move(boxes));

@@ -30,7 +30,7 @@ ResNet::ResNet(const Weights& place) : stem_(place / "conv1", place / "bn1", 2) 
         residual.path.emplace_back(block / strf("conv{}", i), block / strf("bn{}", i),
                                    i == count - 1 ? stride : 1);
       if ((block / "downsample").exists())
-        residual.shortcut.emplace(block / "downsample.0", block / "downsample.1", stride);
+        residual.shortcut.emplace_back(block / "downsample.0", block / "downsample.1", stride);
     }
   }
 }
@@ -44,7 +44,8 @@ at::Tensor ResNet::operator()(const at::Tensor& images, bool update_statistics) 
       y = layer(y, update_statistics);
       if (&layer != &block.path.back()) y.relu_();
     }
-    x = y.add_(block.shortcut ? (*block.shortcut)(x, update_statistics) : x).relu_();
+    for (const Convolution& layer : block.shortcut) x = layer(x, update_statistics);
+    x = y.add_(x).relu_();
   }
   return x;
 }

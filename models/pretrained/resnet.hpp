@@ -21,8 +21,7 @@ class ResNet {
     std::int64_t stride;
   };
   struct Residual {
-    std::vector<Convolution> path;
-    std::optional<Convolution> shortcut;
+    std::vector<Convolution> path, shortcut;
   };
 
   Convolution stem_;

@@ -40,8 +40,9 @@ NamedTensors new_adapter(const Vlm& vlm, std::int64_t rank, double scale, std::i
     lora->a = at::empty({rank, lora->base.size(1)}).uniform_(-bound, bound, generator).requires_grad_();
     lora->b = at::zeros({lora->base.size(0), rank}).requires_grad_();
     lora->scale = scale;
-    trained[peft_prefix + name + a_ending] = lora->a;
-    trained[peft_prefix + name + b_ending] = lora->b;
+    const std::string layer = peft_prefix + name;
+    trained[layer + a_ending] = lora->a;
+    trained[layer + b_ending] = lora->b;
   }
   for (const auto& [name, weight] : tensors_of(vlm.store())) {
     if (in_projector(vlm, name)) trained[peft_prefix + name] = thaw(weight, weight);

@@ -181,6 +181,15 @@ class DialPainter {
       brush_.bar(point(-total / 2, top), point(total / 2, top), thick * 0.4);
   }
 
+  void hour_mark(int hour, double outer, double width, bool dots) {
+    const Point edge = mark(hour * 5);
+    if (dots && hour % 3 != 0) {
+      brush_.spot(edge * (outer - 0.07), 0.025 + width / 2);
+    } else {
+      brush_.bar(edge * (outer - (band_ - inner_)), edge * outer, width * (hour % 3 == 0 ? 1.25 : 1));
+    }
+  }
+
   void hours() {
     RandomStream random = part("hours");
     const Font& font = brush_.font(random.fork("font"));
@@ -199,9 +208,7 @@ class DialPainter {
       const Point way = minute_direction(hour * 5);
       const Point edge = mark(hour * 5);
       if (dial_.numerals == NumeralKind::none || hour % every != 0) {
-        if (dots && hour % 3 != 0) brush_.spot(edge * (outer - 0.07), 0.025 + index_width / 2);
-        if (!dots || hour % 3 == 0)
-          brush_.bar(edge * (outer - height), edge * outer, index_width * (hour % 3 == 0 ? 1.25 : 1));
+        hour_mark(hour, outer, index_width, dots);
       } else if (stroked) {
         stroked_numeral(hour, thick);
       } else {

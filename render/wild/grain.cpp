@@ -16,7 +16,8 @@ constexpr std::size_t grain_count = 9;
 using Field2d = std::vector<double>;  // tile × tile
 
 std::size_t at(int x, int y, int size = tile) {
-  return static_cast<std::size_t>((y & (size - 1)) * size + (x & (size - 1)));
+  const int index = (y & (size - 1)) * size + (x & (size - 1));
+  return static_cast<std::size_t>(index);
 }
 
 // Smooth noise from -1 to 1 that repeats, with so many cells across and down.

@@ -65,7 +65,7 @@ TEST_CASE("intervals cover the truth when both seeds and images vary") {
       };
       const Outcomes control = arm(0);
       const Estimate accuracy = estimate_accuracy(control);
-      const Estimate difference = estimate_difference(arm(0.05), control);
+      const Difference difference = estimate_difference(arm(0.05), control);
       accuracy_covered += accuracy.low <= 0.45 && 0.45 <= accuracy.high ? 1 : 0;
       difference_covered += difference.low <= 0.05 && 0.05 <= difference.high ? 1 : 0;
     }

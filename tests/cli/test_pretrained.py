@@ -36,7 +36,8 @@ def scenes(photos):
     wall = Image.new("RGB", (640, 480), (200, 190, 170))
     wall.save("wall.png")
     Path("p.toml").write_text(
-        'base = "wild"\n[case]\nkinds = { wall = 1, tower = 0, post = 0, alarm = 0, mantel = 0, watch = 0, illustration = 0 }\n'
+        'base = "wild"\n[case]\n'
+        "kinds = { wall = 1, tower = 0, post = 0, alarm = 0, mantel = 0, watch = 0, illustration = 0 }\n"
     )
     run("export", "render:p.toml", "--count", 5, "--format", "imagefolder", "--out", "clocks")
     wall.paste(Image.open(sorted(Path("clocks").rglob("*.jpg"))[3]).resize((160, 160)), (400, 80))

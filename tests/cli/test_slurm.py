@@ -1,4 +1,4 @@
-"""--slurm, on a one-node cluster that the test starts on 127.0.0.1, and on a stand-in where Slurm is absent."""
+"""--slurm, on a one-node cluster that the test starts on 127.0.0.1, and on a stand-in for one."""
 
 import os
 import shutil
@@ -36,7 +36,8 @@ with open(os.environ["CALLS"], "a") as calls:
     print(json.dumps(sys.argv[1:]), file=calls)
 last = re.search(r"--array=0-(\\d+)", " ".join(sys.argv))
 for task in range(int(last[1]) + 1 if last else 1):
-    subprocess.run(["bash", sys.argv[-1]], cwd="/", env=os.environ | {"SLURM_ARRAY_TASK_ID": str(task)}, stdout=sys.stderr)
+    env = os.environ | {"SLURM_ARRAY_TASK_ID": str(task)}
+    subprocess.run(["bash", sys.argv[-1]], cwd="/", env=env, stdout=sys.stderr)
 print(f"{len(open(os.environ['CALLS']).readlines())};cluster")
 """
 CLUSTER = """ClusterName=test

@@ -71,7 +71,12 @@ def test_a_study_does_only_what_is_new(photos):
     assert run("study", "study.toml", "--out", "out").stdout == printed and contents("out/runs") == runs
     assert plan("study.toml", "--set", "seeds=[0, 1, 2]").count("to run") == 10
     assert plan("study.toml", "--set", "dpo.rate=1e-4").count("to run") == 12
-    assert plan("study.toml", "--set", "vary.dpo.rate=[3e-6, 1e-4]", "--set", "source.0.name=new").count("to run") == 12
+    assert (
+        plan("study.toml", "--set", "vary.dpo.rate=[3e-6, 1e-4]", "--set", "source.0.name=new").count(
+            "to run"
+        )
+        == 12
+    )
     assert plan("study.toml", "--set", "test.0.count=30").count("to test") == 16
     name = labels(photos, "--split", "validation")[0][0]
     Image.open(photos / name).rotate(5).save(photos / name)
@@ -111,8 +116,8 @@ def test_the_smoke_study_is_the_same_side_by_side_and_after_a_kill():
 
 def test_a_failed_cell_is_a_hole_and_the_others_go_on(photos):
     Path("s.toml").write_text(
-        'objectives = ["sft", "dpo:random"]\ndpo = { samples = 8, checks = 0 }\nvary.sft.rate = [1e30, 1e-3]\n'
-        + SMALL.replace("64", "256")
+        'objectives = ["sft", "dpo:random"]\ndpo = { samples = 8, checks = 0 }\n'
+        "vary.sft.rate = [1e30, 1e-3]\n" + SMALL.replace("64", "256")
     )
     done = run("study", "s.toml", "--out", "out", status=1)
     assert "3 of 6 cells failed" in done.stdout and "no longer finite" in Path("out/report.html").read_text()
@@ -135,8 +140,8 @@ def test_each_cell_keeps_its_best_weights_on_validation_data(photos):
 
 def test_budgets_and_exclusions(photos):
     Path("s.toml").write_text(
-        'epochs = 3\nscales = [10, 40]\nvary.model = ["tiny", "plain"]\nexclude = [{ model = "plain", scale = 40 }]\n'
-        + SMALL.partition("\n")[2]
+        'epochs = 3\nscales = [10, 40]\nvary.model = ["tiny", "plain"]\n'
+        'exclude = [{ model = "plain", scale = 40 }]\n' + SMALL.partition("\n")[2]
     )
     assert re.findall(r"model_(\w+)-.* to run +(\d+) +(\d+)", plan("s.toml")) == [
         ("tiny", "10", "30"),
@@ -161,7 +166,8 @@ def test_training_photos_that_repeat_test_photos_are_left_out(photos):
 
 def test_all_faults_of_a_study_are_listed_with_their_lines():
     Path("s.toml").write_text(
-        'objectives = ["dpo"]\nsede = 1\n[sft]\nrate = "fast"\n[[source]]\ndata = "gone"\n[[source]]\nmix = ["other"]\n'
+        'objectives = ["dpo"]\nsede = 1\n[sft]\nrate = "fast"\n'
+        '[[source]]\ndata = "gone"\n[[source]]\nmix = ["other"]\n'
         '[vary]\nview = ["box", "near"]\n[[exclude]]\nmodel = "tiny"\n'
     )
     parts = [

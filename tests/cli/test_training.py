@@ -233,7 +233,8 @@ def test_sources_are_mixed_by_weight(photos):
 
 def test_a_few_photos_improve_a_reader_that_knows_only_rendered_clocks():
     Path("dark.toml").write_text(
-        "face.colour = { light = 0, dark = 1, grey = 0, vivid = 0 }\nhands.colour = { light = 1, dark = 0, vivid = 0 }\nstray_lines.count = 0\npose.corner_shift = 0.05"
+        "face.colour = { light = 0, dark = 1, grey = 0, vivid = 0 }\n"
+        "hands.colour = { light = 1, dark = 0, vivid = 0 }\nstray_lines.count = 0\npose.corner_shift = 0.05"
     )
     run("export", "render:dark.toml", "--count", 300, "--seed", 5, "--format", "imagefolder", "--out", "mine")
     run("train", "--data", "render:wild", "--samples", 2000, "--batch", 16, "--augment", 0, "--out", "wild")

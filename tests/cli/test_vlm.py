@@ -172,8 +172,10 @@ def test_a_resumed_run_with_dropout_ends_as_an_unbroken_one(vlm, photos):
 
 def test_a_study_has_zero_shot_cells_and_estimates_memory(vlm, photos):
     Path("s.toml").write_text(
-        f'model = "{vlm}"\nlora_rank = 2\nanswer_tokens = 2\nobjectives = ["zero-shot", "sft", "dpo:random"]\nscales = [4]\n'
-        'sft = { samples = 4, checks = 0 }\ndpo = { samples = 4, checks = 0 }\n[[source]]\ndata = "photos"\n[[test]]\ndata = "photos"\n'
+        f'model = "{vlm}"\nlora_rank = 2\nanswer_tokens = 2\n'
+        'objectives = ["zero-shot", "sft", "dpo:random"]\nscales = [4]\n'
+        "sft = { samples = 4, checks = 0 }\ndpo = { samples = 4, checks = 0 }\n"
+        '[[source]]\ndata = "photos"\n[[test]]\ndata = "photos"\n'
         '[[published]]\nobjective = "zero-shot"\nfull = 6.04\nfull_swap = 7.26\n'
     )
     assert " MB\n" in run("study", "s.toml", "--out", "out", "--dry-run").stdout

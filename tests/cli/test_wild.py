@@ -1,5 +1,6 @@
 import io
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import h5py
@@ -11,7 +12,7 @@ from program import BUILD, as_json, digest, labels, read_lines, refused, run
 def pictures(folder):
     with h5py.File(next(Path(folder).glob("shard-*.h5"))) as shard:
         offsets, data = shard["offsets"][:], shard["images"][:].tobytes()
-    return [np.array(Image.open(io.BytesIO(data[a:b]))) for a, b in zip(offsets, offsets[1:], strict=False)]
+    return [np.array(Image.open(io.BytesIO(data[a:b]))) for a, b in pairwise(offsets)]
 
 
 def test_the_bytes_depend_on_neither_the_threads_nor_the_processor():
