@@ -19,15 +19,6 @@ bool has_label_name(const fs::path& path) {
          stem == "manifest";
 }
 
-bool is_parquet(const fs::path& path) {
-  return lower(path.extension().string()) == ".parquet";
-}
-
-bool is_csv(const fs::path& path) {
-  const std::string extension = lower(path.extension().string());
-  return extension == ".csv" || extension == ".tsv";
-}
-
 [[noreturn]] void refuse_headerless(const fs::path& path) {
   throw InputError(
       strf("{} has no header with a time column, or with hour and minute columns. Add a first line "
@@ -40,9 +31,7 @@ std::vector<Table> read_tables(const std::vector<fs::path>& files, const ColumnN
   std::vector<Table> tables;
   std::exception_ptr refusal;
   for (const fs::path& file : files) {
-    const std::string extension = lower(file.extension().string());
-    const bool workbook = !is_csv(file) && !is_parquet(file) && extension != ".txt" &&
-                          !extension.ends_with("json") && extension != ".jsonl";
+    const bool workbook = is_workbook(file);
     const bool meant = insist || is_csv(file) || is_parquet(file) || has_label_name(file);
     try {
       // A time column alone is the last resort, since a title above the header may be just "Time".
@@ -87,9 +76,8 @@ std::vector<Table> find_tables(const fs::path& folder, const ColumnNames& names)
     if (depth > 0) std::erase_if(files, [](const fs::path& file) { return file.extension() == ".txt"; });
     std::vector<fs::path> usual;
     std::ranges::copy_if(files, std::back_inserter(usual), has_label_name);
-    const bool usual_is_readable = std::ranges::any_of(usual, [](const fs::path& file) {
-      return is_csv(file) || lower(file.extension().string()).starts_with(".json");
-    });
+    const bool usual_is_readable =
+        std::ranges::any_of(usual, [](const fs::path& file) { return is_csv(file) || is_json(file); });
     std::vector<Table> tables = read_tables(usual_is_readable ? usual : files, names, false);
     require_one_set(tables);
     if (!tables.empty()) return tables;

@@ -12,21 +12,27 @@ bool ends_in(const fs::path& path, std::initializer_list<std::string_view> exten
   return std::ranges::count(extensions, lower(path.extension().string())) > 0;
 }
 
-bool is_workbook(const fs::path& path) {
-  return ends_in(path, {".xlsx", ".xls", ".ods", ".numbers"});
+}  // namespace
+
+bool is_csv(const fs::path& path) {
+  return ends_in(path, {".csv", ".tsv"});
 }
 bool is_json(const fs::path& path) {
   return ends_in(path, {".json", ".jsonl", ".ndjson"});
 }
-
-}  // namespace
+bool is_parquet(const fs::path& path) {
+  return ends_in(path, {".parquet"});
+}
+bool is_workbook(const fs::path& path) {
+  return ends_in(path, {".xlsx", ".xls", ".ods", ".numbers"});
+}
 
 std::string Table::place(const Row& row) const {
   return strf("{}:{}", path.string(), row.line);
 }
 
 bool has_table_name(const fs::path& path) {
-  return ends_in(path, {".csv", ".tsv", ".txt", ".parquet"}) || is_json(path) || is_workbook(path);
+  return is_csv(path) || ends_in(path, {".txt"}) || is_parquet(path) || is_json(path) || is_workbook(path);
 }
 
 Table read_table(const fs::path& path, const HeaderTest& is_header) {
@@ -34,7 +40,7 @@ Table read_table(const fs::path& path, const HeaderTest& is_header) {
     throw InputError(
         strf("{} is a workbook, which is not read. Save it as CSV UTF-8 in the same folder.", path.string()));
   }
-  const bool parquet = ends_in(path, {".parquet"});
+  const bool parquet = is_parquet(path);
   if (!parquet && !is_json(path)) return read_csv(path, is_header);
   Table table = parquet ? read_parquet(path) : read_json_table(path);
   return is_header(table.columns) ? table : Table{path};

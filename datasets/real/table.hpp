@@ -30,6 +30,11 @@ struct Table {
 /// Tells a header from the titles and notes above it.
 using HeaderTest = std::function<bool(std::span<const std::string> names)>;
 
+// What a file's name says it is.
+bool is_csv(const fs::path& path);
+bool is_json(const fs::path& path);
+bool is_parquet(const fs::path& path);
+bool is_workbook(const fs::path& path);
 bool has_table_name(const fs::path& path);
 
 /// Reads CSV, TSV, JSON, JSON Lines or Parquet, as the name says. Rows with nothing in them are left out.
