@@ -20,8 +20,8 @@ fs::path save_marked(const fs::path& photo, const std::optional<Box>& box, const
   const std::string text = strf(
       "{} ({:.2f})", reading.answer.is_unparsed() ? "no answer" : reading.answer.text(), reading.confidence);
   int baseline = 0;
-  const cv::Size label = cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, scale, line, &baseline) +
-                         cv::Size(baseline, 2 * baseline);
+  cv::Size label = cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, scale, line, &baseline);
+  label += cv::Size(baseline, 2 * baseline);
   const cv::Point corner(
       std::max(0, std::min(around.x, rgb.cols - label.width)),
       around.y >= label.height ? around.y - label.height : std::min(around.br().y, rgb.rows - label.height));
