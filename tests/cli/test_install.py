@@ -35,7 +35,7 @@ def test_an_installation_stands_alone_and_serves_other_projects():
         assert not [
             path for path in [*loaded, *(p.resolve() for p in prefix.rglob("*"))] if path.is_relative_to(ROOT)
         ]
-        assert "dpo-swap" in run("demo", "--dry-run", program=prefix / "bin/clocksmith").stdout
+        assert "dpo_swap" in run("demo", "--dry-run", program=prefix / "bin/clocksmith").stdout
 
         search = f"-DCMAKE_PREFIX_PATH={prefix};{sys.base_prefix}"
         subprocess.run(
