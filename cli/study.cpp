@@ -61,8 +61,7 @@ void run_stage(const Plan& plan, const Compute& compute, const std::string& name
   if (stage == plan.stages.end())
     throw InputError(
         strf("the study has no stage {}. If its file or data has changed, submit it again.", quote(name)));
-  claim_folder(plan.folder, study_kind, Json::object());
-  make_folder(plan.folder / "state");
+  claim_study(plan);
   if (!Worker(plan, compute).attempt(*stage)) throw std::runtime_error("the stage failed.");
 }
 
@@ -112,7 +111,7 @@ void study_command(CommandLine& line) {
     command.push_back(strf("--threads={}", study.slurm.cpus));
     print(submit_to_slurm(plan, command));
   } else {
-    if (collect) claim_folder(plan.folder, study_kind, Json::object());
+    if (collect) claim_study(plan);
     if (!collect) begin_study(plan);
     if (jobs > 1) work_in_jobs(plan, command, launch.compute.device, jobs);
     if (jobs == 1 && !collect) Worker(plan, compute).work();

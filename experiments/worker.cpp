@@ -52,9 +52,13 @@ SavedPredictions load_predictions(const fs::path& file) {
   return saved;
 }
 
-void begin_study(const Plan& plan) {
+void claim_study(const Plan& plan) {
   claim_folder(plan.folder, study_kind, Json::object());
   make_folder(plan.folder / "state");
+}
+
+void begin_study(const Plan& plan) {
+  claim_study(plan);
   for (const Stage& stage : plan.stages) {
     if (fs::exists(note_of(plan, stage)) && lock_of(plan, stage)) fs::remove(note_of(plan, stage));
   }

@@ -29,6 +29,9 @@ class Worker {
   std::vector<std::pair<ImageFeed, Json>> feeds_;
 };
 
+/// Makes the plan's folder a study's, if it is not one yet.
+void claim_study(const Plan& plan);
+
 /// Makes the study's folder ready, and forgets the failures of earlier runs so that their stages are tried
 /// again.
 void begin_study(const Plan& plan);
