@@ -1,5 +1,9 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(clocksmith VERSION 0.3.0 LANGUAGES C CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "GCC is ${CMAKE_CXX_COMPILER_VERSION}, but must be 16 or later. ./run installs it.")
+endif()
 
 option(CLOCKSMITH_WITH_TORCH "Build the readers, the trainer and the studies" ON)
 option(CLOCKSMITH_WITH_ARROW "Read CSV, TSV and Parquet files" ON)
@@ -8,7 +12,7 @@ option(CLOCKSMITH_BUILD_TESTS "Build the tests and the benchmark" ${PROJECT_IS_T
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

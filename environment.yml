@@ -5,11 +5,10 @@ channels:
   - nodefaults
 dependencies:
   # Toolchain. The old sysroot keeps the program running on glibc 2.28 and later.
-  - cxx-compiler=2.0.0
+  - gxx=16.2
   - sysroot_linux-64=2.28
   - cmake=4.4
   - ninja=1.13
-  - mold=2.40
   - ccache=4.14
   - pkg-config=0.29
   - patchelf=0.19
@@ -17,7 +16,8 @@ dependencies:
   # CUDA headers, so that the GPU code is compiled and linted without a GPU too.
   - cuda-cudart-dev_linux-64=13.0
   - cuda-crt-dev_linux-64=13.0
-  # Libraries. Cairo, pixman, FreeType, OpenCV, libjpeg-turbo and the fonts decide the rendered bytes.
+  # Libraries. Later LibTorch and Arrow need a Protobuf for which no headless OpenCV is built.
+  # Cairo, pixman, FreeType, OpenCV, libjpeg-turbo and the fonts decide the rendered bytes.
   - libtorch=2.10.0=cpu_mkl*
   - cairo=1.18.6
   - pixman=0.46.4
@@ -27,8 +27,8 @@ dependencies:
   - open-fonts=0.7.0
   - tbb-devel=2023.1
   - libboost-devel=1.91
-  - hdf5=1.14.6=nompi*
-  - highfive=3.2
+  - hdf5=2.1=nompi*
+  - highfive=3.3
   - tomlplusplus=3.3
   - nlohmann_json=3.12
   - spdlog=1.17

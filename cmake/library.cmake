@@ -6,6 +6,8 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 # Without fused multiply-adds, geometry gives the same pixels whatever the compiler targets.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                     -fno-semantic-interposition -fvisibility-inlines-hidden)
+# Some libraries bring this flag, and precompiled headers serve only if every target has it.
+add_compile_options(-pthread)
 add_link_options(LINKER:--as-needed)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
@@ -48,7 +50,7 @@ function(clocksmith_library name)
   add_library(${target} SHARED ${arg_SOURCES})
   add_library(clocksmith::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} DEFINE_SYMBOL "")
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/clocksmith>)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})

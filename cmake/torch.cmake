@@ -20,6 +20,8 @@ if(EXISTS ${torch_lib}/libtorch_cuda.so)
   find_library(CUDA_RUNTIME_LIBRARY NAMES libcudart.so.13 libcudart.so.12 cudart
                HINTS ${torch_lib}/../../nvidia/cu13/lib ${torch_lib}/../../nvidia/cuda_runtime/lib ${torch_lib}
                NO_CMAKE_PATH REQUIRED)
+  # conda's linker looks for a library's own needs only under its sysroot, and so misses those of the wheel.
+  add_link_options(LINKER:--allow-shlib-undefined)
   add_library(clocksmith_libtorch_cuda INTERFACE)
   target_include_directories(clocksmith_libtorch_cuda SYSTEM INTERFACE ${CUDA_HEADER_DIR})
   target_link_libraries(clocksmith_libtorch_cuda INTERFACE

@@ -13,7 +13,7 @@ use_environment() {
 configure() {
   cmake -S "$root" -B "$1" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
     -DCMAKE_C_COMPILER="$prefix/bin/gcc" -DCMAKE_CXX_COMPILER="$prefix/bin/g++" \
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_LINKER_TYPE=MOLD --log-level=WARNING "${@:2}"
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache --log-level=WARNING "${@:2}"
 }
 
 # Builds the named targets. It is silent when there is nothing to do.

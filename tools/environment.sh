@@ -58,7 +58,7 @@ ensure_environment() (
   hold_lock "$2.lock"
   is_current "$2" && return
   say "Creating the environment in $2. This happens once, and takes a few minutes."
-  rm -rf "$2" "$root"/build/{"${2##*/}",bundle,lint}
+  rm -rf "$2" "$root"/build/{"${2##*/}",bundle,tidy}
   printf '%s\n' "$wanted" >"$2.yml"
   create_environment "$2.yml" "$2" >&2 </dev/null || fail "cannot create $2. See the messages above."
   mv "$2.yml" "$2/created-from.yml"

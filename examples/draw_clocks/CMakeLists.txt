@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(draw_clocks CXX)
 find_package(clocksmith REQUIRED)
 add_executable(draw_clocks main.cpp)
