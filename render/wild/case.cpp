@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "render/wild/dial_details.hpp"
 #include "render/wild/parts.hpp"
 
 namespace clocksmith {
@@ -67,6 +68,15 @@ void draw_bezel(const WildClock& clock, Brush& brush) {
                    : lit(clock.case_colour, random.uniform({-0.8, 0.5})));
   }
   if (clock.ornament && size > 1.08) draw_beading(clock, random.fork("beading"), brush);
+  if (auto own = random.fork("figures");
+      clock.dial.varied && clock.kind == ClockKind::watch && size > 1.16 && own.chance(0.7)) {
+    const Rgb insert = colour_of({Material::black, Material::black, Material::deep, Material::silver}, own);
+    brush.ring(clock.rim, 1.02, size - 0.03);
+    brush.fill(insert);
+    trace_minute_numerals(clock.rim, (1 + size) / 2, std::min(0.16, (size - 1) * 0.55),
+                          own.chance(0.6) ? 10 : 5, own.fork("numerals"), brush);
+    brush.fill(standing_out(colour_of(Material::white, own), insert, 0.5));
+  }
   // Light and shade on the case's curves.
   const double start = random.uniform({0, 360});
   for (int gleams = random.integer(0, 4); gleams > 0; --gleams) {

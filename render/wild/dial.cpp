@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "render/wild/dial_details.hpp"
 #include "render/wild/parts.hpp"
 
 namespace clocksmith {
@@ -29,18 +30,27 @@ class DialPainter {
     if (dial_.numerals == NumeralKind::roman) height = heavy_ ? Range{0.2, 0.36} : Range{0.14, 0.3};
     inner_ = band_ - random.uniform(height);
     line_ = heavy_ ? random.uniform({0.012, 0.042}) : random.uniform({0.005, 0.018});
+    if (auto own = random.fork("varied"); dial_.varied) {
+      const double margin = own.chance(0.3) ? own.uniform({0, 0.1}) : 0;
+      for (double* radius : {&edge_, &track_, &band_, &inner_}) *radius -= margin;
+      inner_ = std::max(0.38, band_ - (band_ - inner_) * own.uniform({0.85, 1.45}));
+    }
   }
 
   void paint() {
     face();
+    const DialLayout layout{marks_, edge_, track_, band_, inner_, line_};
+    if (dial_.patterned) pattern();
+    if (dial_.varied) draw_hour_grounds(clock_, layout, brush_);
     if (dial_.picture) picture();
     if (dial_.tracery) tracery();
     if (dial_.chapter_ring) chapter_ring();
     if (track_ < edge_) minute_track();
     hours();
     if (dial_.sub_dials) sub_dials();
-    if (dial_.date_window) date_window();
+    if (dial_.date_window) dial_.varied ? draw_calendar(clock_, brush_) : date_window();
     if (dial_.lettering) lettering();
+    if (dial_.varied) draw_dial_signs(clock_, layout, brush_);
     if (RandomStream random = part("keyholes"); clock_.kind == ClockKind::mantel && random.chance(0.6)) {
       const Point hole{random.uniform({0.25, 0.42}), random.uniform({0.05, 0.3})};
       for (const double sign : {-1.0, 1.0}) brush_.spot({sign * hole.x, hole.y}, 0.055);
@@ -59,7 +69,8 @@ class DialPainter {
 
   void face() {
     RandomStream random = part("face");
-    brush_.plate(dial_.rim, 1.01);
+    const Polygon wall = Rim{CaseShape::square}.outline(1.6, 1);
+    clock_.bare ? brush_.polygon(wall) : brush_.plate(dial_.rim, 1.01);
     brush_.fill(dial_.face);
     if (dial_.centre) {
       brush_.plate(marks_, random.chance(0.75) ? inner_ - 0.02 : random.uniform({0.2, 0.5}));
@@ -72,13 +83,27 @@ class DialPainter {
     const Rgb dirt = mix(lit(dial_.face, random.uniform({-0.8, 0.4})), colour_of(stone, random), 0.3);
     const double opacity = std::min(random.uniform({0.15, 0.8}), faint(dirt));
     const double tile = random.uniform({1.5, 5});
-    brush_.stain(dial_.rim.outline(1, 20), grain, dirt, opacity, tile, random.fork("grain"));
+    brush_.stain(clock_.bare ? wall : dial_.rim.outline(1, 20), grain, dirt, opacity, tile,
+                 random.fork("grain"));
   }
 
   // The opacity up to which a colour on the face leaves the hands the plainest thing there.
   double faint(Rgb colour) const {
     return 0.6 * contrast(clock_.movement.minute_hand.colour, dial_.face) /
            std::max(0.05, contrast(colour, dial_.face));
+  }
+
+  // Engraving, openwork or mosaic, about as bold as the hands but in small pieces.
+  void pattern() {
+    RandomStream random = part("pattern");
+    const Rgb colour =
+        random.chance(0.6) ? dial_.ink : colour_of({gold, black, white, vivid, leaves}, random);
+    const double size = random.chance(0.7) ? inner_ - 0.03 : 1;
+    const double opacity = std::min(1.0, faint(colour) * random.uniform({0.7, 1.5}));
+    constexpr std::array grains{Grain::carving, Grain::carving, Grain::blotches, Grain::tiles, Grain::bricks};
+    const Grain grain = grains.at(random.below(grains.size()));
+    const double tile = random.uniform({1, 3.5});
+    brush_.stain(marks_.outline(size, 20), grain, colour, opacity, tile, random.fork("grain"));
   }
 
   void picture() {
@@ -183,10 +208,18 @@ class DialPainter {
 
   void hour_mark(int hour, double outer, double width, bool dots) {
     const Point edge = mark(hour * 5);
-    if (dots && hour % 3 != 0) {
+    const Point from = edge * (outer - (band_ - inner_));
+    if (const auto twelve = part("twelve").below(4);
+        dial_.varied && hour == 12 && twelve < (heavy_ ? 1 : 3)) {
+      const Point side{std::max(0.04, width), 0};
+      if (twelve == 0) brush_.polygon(std::array{edge * outer - side * 2, edge * outer + side * 2, from});
+      for (const double sign : {-0.8, 0.8}) {
+        if (twelve > 0) brush_.bar(from + side * sign, edge * outer + side * sign, width);
+      }
+    } else if (dots && hour % 3 != 0) {
       brush_.spot(edge * (outer - 0.07), 0.025 + width / 2);
     } else {
-      brush_.bar(edge * (outer - (band_ - inner_)), edge * outer, width * (hour % 3 == 0 ? 1.25 : 1));
+      brush_.bar(from, edge * outer, width * (hour % 3 == 0 ? 1.25 : 1));
     }
   }
 
@@ -195,15 +228,22 @@ class DialPainter {
     const Font& font = brush_.font(random.fork("font"));
     const bool roman = dial_.numerals == NumeralKind::roman;
     const bool stroked = random.chance(heavy_ ? 0.75 : 0.45) && roman;
-    const bool radial = random.chance(roman ? 0.88 : 0.07) && !clock_.rotated;
-    const int every = random.chance(roman ? 0.05 : 0.15) ? 3 : 1;
+    const bool radial = random.chance(roman ? 0.88 : 0.07) && (roman || !clock_.rotated);
+    int every = random.chance(roman ? 0.05 : 0.15) ? 3 : 1;
     const double height = band_ - inner_;
-    const double thick = random.uniform({0.018, 0.042});
+    double thick = random.uniform({0.018, 0.042});
     const double narrowing = roman ? random.uniform({0.35, 0.8}) : random.uniform({0.65, 1.1});
     const double index_width = random.uniform({0.02, heavy_ ? 0.11 : 0.08});
     const bool dots = random.chance(0.2);
     const bool four_strokes = random.chance(0.7);
     const double outer = dial_.numerals == NumeralKind::none && random.chance(0.6) ? edge_ : band_;
+    bool feet_down = false;  // radial numerals of the lower half are turned to be read
+    if (auto own = random.fork("varied"); dial_.varied) {
+      if (own.chance(clock_.kind == ClockKind::watch ? 0.4 : 0.06))
+        every = std::array{2, 3, 6, 12}.at(own.below(4));
+      thick *= own.uniform({0.5, 1.1});
+      feet_down = own.chance(roman ? 0.1 : 0.6);
+    }
     for (int hour = 1; hour <= 12; ++hour) {
       const Point way = minute_direction(hour * 5);
       const Point edge = mark(hour * 5);
@@ -218,7 +258,7 @@ class DialPainter {
         const double width = std::min(narrowing, 0.46 * (inner_ + height / 2) / (height * outline.width));
         const Point inset = radial ? way : Point{way.x * std::max(0.8, outline.width * width), way.y};
         brush_.glyph(outline, edge * band_ - inset * (height / 2), height, width,
-                     radial ? way : Point{0, -1});
+                     radial ? way * (feet_down && hour > 3 && hour < 9 ? -1 : 1) : Point{0, -1});
       }
     }
     brush_.fill(dial_.ink);
@@ -227,11 +267,14 @@ class DialPainter {
   void sub_dials() {
     RandomStream random = part("sub-dials");
     const double radius = random.uniform({0.16, 0.26});
-    const Rgb ground = mix(dial_.face, dial_.ink, random.uniform({0, 0.35}));
+    RandomStream own = random.fork("varied");
+    const bool inverted = dial_.varied && own.chance(0.4);
+    const double turn = dial_.varied && own.chance(0.3) ? 90 : 0;
+    const Rgb ground = mix(dial_.face, dial_.ink, random.uniform({0, 0.35}) + (inverted ? 0.6 : 0));
     const int count = clock_.kind == ClockKind::watch ? random.integer(1, 3) : 1;
     for (int i = 0; i < count; ++i) {
       const Point centre =
-          direction({count == 2 ? 90.0 + 180 * i : 180.0 + 90 * (i == 2 ? -1 : i)}) * (radius + 0.2);
+          direction({turn + (count == 2 ? 90.0 + 180 * i : 180.0 + 90 * (i == 2 ? -1 : i))}) * (radius + 0.2);
       brush_.spot(centre, radius);
       brush_.fill(ground);
       brush_.hoop(centre, radius, 0.01);
@@ -240,7 +283,7 @@ class DialPainter {
         brush_.bar(centre + way * 0.78, centre + way, 0.014);
       }
       brush_.bar(centre, centre + direction({random.uniform({0, 360})}) * (radius * 0.9), 0.018);
-      brush_.fill(dial_.ink);
+      brush_.fill(inverted ? dial_.face : dial_.ink);
     }
   }
 

@@ -10,8 +10,9 @@ namespace {
 // A hand that points along +x. In a profile, x is the distance from the centre and y is half the width there.
 struct Blade {
   Polygon profile;
-  Polygon slot;              // cut out of it, or filled with luminous paint
-  std::vector<Point> hoops;  // x is the place and y the radius
+  Polygon slot;                    // cut out of it, or filled with luminous paint
+  std::vector<Point> hoops;        // x is the place and y the radius
+  std::vector<Polygon> ornaments;  // more profiles
 };
 
 // Both hands of a pair get the same `random`, so that they match.
@@ -29,7 +30,7 @@ Blade blade_of(const WildClock& clock, const Hand& hand, bool hour, RandomStream
       {0, w * 0.75}, {at - bulb, w * 0.55},          {at - bulb * 0.7, bulb * 0.8},
       {at, bulb},    {at + bulb * 0.8, bulb * 0.55}, {std::min(l - 0.02, at + bulb * 1.6), w * 0.4},
       {l, tip}};
-  switch (clock.hand_shape) {
+  switch (hour ? clock.hour_shape.value_or(clock.hand_shape) : clock.hand_shape) {
     case HandShape::baton:
       return {{{0, w}, {l - w * 3 * a, w}, {l, b < 0.5 ? w : tip}}};
     case HandShape::taper:
@@ -67,6 +68,33 @@ Blade blade_of(const WildClock& clock, const Hand& hand, bool hour, RandomStream
   }
 }
 
+// A ball, a lozenge, a crescent or a crossbar, which reaches `size` from the place `x`.
+Polygon ornament_at(double x, double size, RandomStream& random) {
+  const std::array<Polygon, 4> shapes{
+      {{{-1, 0}, {-0.7, 0.7}, {0, 1}, {0.7, 0.7}, {1, 0}},
+       {{-1.3, 0}, {0, 1}, {1.3, 0}},
+       {{-0.1, 0}, {-0.4, 0.6}, {-1.1, 0.8}, {-0.2, 1.1}, {0.5, 0.7}, {0.8, 0}},
+       {{-0.3, 1.1}, {0.3, 1.1}}}};
+  Polygon profile = shapes.at(random.below(shapes.size()));
+  for (Point& p : profile) p = Point{x} + p * size;
+  return profile;
+}
+
+// The hour hand has the larger ornaments towards its tip, and either may have the heavier tail.
+void add_ornaments(const Hand& hand, bool hour, RandomStream random, Blade& blade) {
+  const double size = std::min(0.13, 0.03 + hand.width * random.uniform({0.4, 1.1}));
+  if (random.chance(0.85)) blade.ornaments.push_back(ornament_at(size * 0.7 - hand.tail, size, random));
+  for (int count = random.integer(0, hour ? 3 : 1); count > 0; --count) {
+    const double x = hand.length * random.uniform({hour ? 0.4 : 0.25, 0.8});
+    const double radius = size * random.uniform(hour ? Range{0.6, 1.1} : Range{0.35, 0.7});
+    if (random.chance(0.3)) {
+      blade.hoops.push_back({x, radius});
+    } else {
+      blade.ornaments.push_back(ornament_at(x, radius, random));
+    }
+  }
+}
+
 class HandPainter {
  public:
   HandPainter(const WildClock& clock, const Hand& hand, bool hour, Brush& brush)
@@ -85,14 +113,18 @@ class HandPainter {
       tail = {{-t, weight * 0.3}, {-t * 0.85, weight}, {-t * 0.65, weight}, {-t * 0.45, root * 0.7}};
     if (kind == 2) blade_.hoops.push_back({-t + weight * 0.5, weight * 0.8});
     blade_.profile.insert(blade_.profile.begin(), tail.begin(), tail.end());
+    if (clock.ornate_hands) add_ornaments(hand, hour, random.fork(hour ? "hour" : "minute"), blade_);
   }
 
   void trace(Point offset, bool solid) {
     outline(blade_.profile, offset, 1);
+    for (const Polygon& ornament : blade_.ornaments) outline(ornament, offset, 1);
     if (!solid) outline(blade_.slot, offset, -1);
     for (const Point& hoop : blade_.hoops)
       brush_.hoop(offset + along_ * hoop.x, hoop.y, std::max(0.016, hand_.width * 0.42));
   }
+
+  Rgb colour() const { return hand_.colour; }
 
   void trace_slot() { outline(blade_.slot, {}, 1); }
 
@@ -155,11 +187,16 @@ void draw_hands(const WildClock& clock, Brush& brush) {
     brush.fill(colour_of({Material::red, Material::gold, Material::silver}, own));
   }
   const Rgb paint = colour_of({Material::white, Material::white, Material::cream, Material::pastel}, random);
+  RandomStream polish = random.fork("polish");
   for (HandPainter& hand : hands) {
     hand.trace({}, luminous);
-    brush.fill(minute.colour);
-    const Rgb facet = lit(minute.colour, random.uniform({-0.6, 0.6}));
-    if (clock.metallic) {
+    Rgb body = hand.colour();
+    Rgb facet = lit(body, random.uniform({-0.6, 0.6}));
+    // One side of a polished hand mirrors something as light as the dial.
+    if (clock.polished) facet = lit(clock.dial.face, polish.within(0.5));
+    if (clock.polished && polish.chance(0.5)) std::swap(body, facet);
+    brush.fill(body);
+    if (clock.metallic || clock.polished) {
       hand.trace_facet();
       brush.fill(facet);
     }

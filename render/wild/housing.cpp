@@ -109,6 +109,14 @@ class Housing {
     brush_.fill(clock_.case_colour);
   }
 
+  void pocket_watch() {
+    const Point way = direction({random_.chance(0.8) ? 0.0 : 90.0});
+    brush_.bar({}, way * (size_ + 0.3), 0.16);
+    brush_.spot(way * (size_ + 0.3), random_.uniform({0.12, 0.2}));
+    brush_.hoop(way * (size_ + 0.42), random_.uniform({0.25, 0.4}), 0.06);
+    brush_.fill(clock_.case_colour);
+  }
+
   void scrolls() {
     const int count = 4 * random_.integer(1, 5);
     const double radius = random_.uniform({0.1, 0.3});
@@ -179,7 +187,7 @@ void draw_housing(const WildClock& clock, bool textured, Brush& brush) {
       housing.mantel();
       break;
     case ClockKind::watch:
-      housing.watch();
+      clock.pocket ? housing.pocket_watch() : housing.watch();
       break;
     default:
       if (clock.ornament && clock.detail.fork("scrolls").chance(0.4)) housing.scrolls();

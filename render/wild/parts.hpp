@@ -9,6 +9,12 @@ namespace clocksmith {
 /// Covers the whole canvas, unless the scene has a photo there already.
 void draw_surroundings(const WildDescription& scene, Brush& brush);
 
+/// Things of every size, shape and colour, heaped over a square of the current plane.
+void draw_jumble(Point centre, double reach, Rgb ground, RandomStream random, Brush& brush);
+
+/// What a round thing that is no clock has in place of a dial.
+void draw_decoy_face(const WildClock& decoy, Brush& brush);
+
 /// What holds the clock: its tower, post, strap, bells or cabinet.
 void draw_housing(const WildClock& clock, bool textured, Brush& brush);
 

@@ -63,6 +63,9 @@ void sample_case(const WildStyle& style, RandomStream random, WildClock& clock) 
   clock.thickness = random.uniform(leaning.thickness);
   clock.case_colour = sample_case_colour(clock.kind, random);
   clock.ornament = random.chance(style.casing.ornament * leaning.ornament);
+  clock.pocket = clock.kind == ClockKind::watch && random.fork("pocket").chance(style.casing.pocket);
+  clock.bare = (clock.kind == ClockKind::wall || clock.kind == ClockKind::tower) &&
+               random.fork("bare").chance(style.casing.bare);
 }
 
 void sample_dial(const WildStyle& style, bool night, RandomStream random, WildClock& clock) {
@@ -79,6 +82,8 @@ void sample_dial(const WildStyle& style, bool night, RandomStream random, WildCl
   dial.picture = random.chance(style.dial.picture) && clock.kind != ClockKind::post;
   dial.worn = random.chance(style.dial.wear) && clock.kind != ClockKind::illustration;
   dial.backlit = random.chance(style.dial.backlight) && night;
+  dial.varied = random.fork("varied").chance(style.dial.varied);
+  dial.patterned = random.fork("patterned").chance(style.dial.patterned);
   const bool two_tone = random.chance(style.dial.two_tone);
 
   if (!random.chance(style.dial.dark * leaning.dark) || dial.backlit) {
@@ -171,6 +176,51 @@ void sample_hands(const WildStyle& style, RandomStream random, WildClock& clock)
   }
 }
 
+// What makes a pair of hands hard to read.
+void vary_hands(const WildStyle& style, const RandomStream& random, WildClock& clock) {
+  Hand& hour = clock.movement.hour_hand;
+  Hand& minute = clock.movement.minute_hand;
+  const Rgb face = clock.dial.face;
+  const bool watch = clock.kind == ClockKind::watch;
+  // Where such hands overlap, only one shows.
+  if (auto own = random.fork("alike"); own.chance(style.hands.alike))
+    hour.width = minute.width * own.uniform({1, 1.15});
+  if (auto own = random.fork("ornate"); own.chance(style.hands.ornate * leaning_of(clock).counterweight)) {
+    clock.ornate_hands = true;
+    minute.tail = minute.length * own.uniform({0.15, 0.52});
+    hour.tail = hour.length * own.uniform({0.1, 0.6});
+  }
+  if (auto own = random.fork("unmatched"); own.chance(style.hands.unmatched)) {
+    if (own.chance(0.6)) clock.hour_shape = static_cast<HandShape>(own.weighted(style.hands.shapes));
+    hour.width = std::max(hour.width, std::min(0.17, minute.width * own.uniform({1.1, 2.2})));
+    const Rgb other = standing_out(colour_of({black, white, gold, silver, vivid}, own), face, 0.3);
+    const bool shows = !clock.dial.centre || contrast(other, *clock.dial.centre) > 0.2;
+    if (own.chance(0.35) && shows && style.hands.colours.empty()) hour.colour = other;
+    if (clock.second_hand && own.chance(0.5)) {
+      if (own.chance(0.75)) clock.second_hand->colour = colour_of(red, own);
+      clock.second_hand->width = std::min(0.04, minute.width * own.uniform({0.4, 0.8}));
+    }
+  }
+  clock.polished = style.hands.colours.empty() && !clock.dial.backlit &&
+                   random.fork("polished").chance(style.hands.polished * (watch ? 3 : 1));
+  // Brass shows against many dials by its hue alone.
+  if (auto own = random.fork("brass"); clock.polished && own.chance(0.4)) {
+    const Rgb brass = lit(colour_of(gold, own), own.uniform({-0.4, 0}));
+    const auto shows_on = [&](Rgb ground) {
+      return std::abs(brass.r - ground.r) + std::abs(brass.g - ground.g) + std::abs(brass.b - ground.b) > 0.6;
+    };
+    if (shows_on(face) && shows_on(clock.dial.centre.value_or(face))) {
+      hour.colour = minute.colour = brass;
+      clock.polished = false;
+      clock.metallic = true;
+    }
+  }
+  if (auto own = random.fork("sunlit"); !watch && !clock.dial.backlit && own.chance(style.hands.sunlit)) {
+    const double most = std::min(0.7, 0.85 * contrast(minute.colour, face) / std::max(0.1, face.lightness()));
+    hour.shadow = minute.shadow = {clock.sun * own.uniform({0.05, 0.17}), {}, most * own.uniform({0.55, 1})};
+  }
+}
+
 // A pinhole camera that stands upright, turns to the clock, and then leans.
 void sample_view(const WildStyle& style, RandomStream random, WildClock& clock) {
   const bool flat = clock.kind == ClockKind::illustration;
@@ -192,6 +242,11 @@ void sample_view(const WildStyle& style, RandomStream random, WildClock& clock) 
   clock.flipped = turn.chance(style.camera.flipped);
   if (clock.rotated) roll = turn.uniform({30, 330});
   if (clock.rotated || clock.flipped) clock.dial.numerals = NumeralKind::arabic;
+  // A watch's crown and strap tell which way is up, whatever its dial has.
+  if (auto own = turn.fork("sideways"); clock.kind == ClockKind::watch && own.chance(style.camera.sideways)) {
+    clock.rotated = true;
+    roll = own.uniform({20, 340});
+  }
 
   const auto turning = [](double degrees, std::size_t from, std::size_t to) {
     const Point way = direction({degrees});
@@ -218,6 +273,7 @@ WildClock sample_wild_clock(const WildStyle& style, ClockTime time, bool night, 
   sample_case(style, random.fork("case"), clock);
   sample_dial(style, night, random.fork("dial"), clock);
   sample_hands(style, random.fork("hands"), clock);
+  vary_hands(style, random.fork("varied hands"), clock);
   sample_view(style, random.fork("view"), clock);
   return clock;
 }

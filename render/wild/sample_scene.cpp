@@ -57,8 +57,22 @@ Box annotated_box(const WildClock& clock, double looseness, RandomStream random)
                       {box.x + box.width + slips[2], box.y + box.height + slips[3]});
 }
 
+// The picture's edge takes up to a quarter off one side of the dial, short of the hands' tips.
+Box cut_short(const WildClock& clock, const Box& box, RandomStream random) {
+  const Box dial = clock.extent(random.uniform({0.5, 0.9}));
+  std::array edges{box.x, box.y, -box.x - box.width, -box.y - box.height};
+  std::array cuts{dial.x, dial.y, -dial.x - dial.width, -dial.y - dial.height};
+  const std::size_t side = random.below(4);
+  for (const Point& p : keypoints(clock.movement, clock.movement.frame_from_dial))
+    cuts.at(side) = std::min(cuts.at(side), static_cast<float>(std::array{p.x, p.y, -p.x, -p.y}.at(side)));
+  edges.at(side) = cuts.at(side);
+  return Box::between({edges[0], edges[1]}, {-edges[2], -edges[3]});
+}
+
 void frame_clock(const WildStyle& style, RandomStream random, WildClock& clock, WildDescription& scene) {
-  const Box box = annotated_box(clock, style.camera.looseness, random.fork("box"));
+  Box box = annotated_box(clock, style.camera.looseness, random.fork("box"));
+  if (auto own = random.fork("cut"); !scene.whole && own.chance(style.camera.cut))
+    box = cut_short(clock, box, own);
   const double looseness = std::min(style.camera.looseness, 1.0);
   const double side =
       scene.whole ? random.uniform(style.scene.clock_size) : 0.84 + looseness * random.uniform({-0.16, 0.14});
@@ -70,21 +84,22 @@ void frame_clock(const WildStyle& style, RandomStream random, WildClock& clock, 
   scene.lighting.radius = side_of(clock.extent(1)) / 2;
 }
 
-// They are at most 0.55 of the prominent clock's size, and clear of it.
-void add_other_clocks(const WildStyle& style, RandomStream random, const WildClock& first,
-                      WildDescription& scene) {
+// Up to five more of a share `sizes` of the prominent clock's size, and clear of it.
+std::vector<WildClock> clocks_beside(const WildClock& first, Range sizes, const WildStyle& style, bool night,
+                                     RandomStream random) {
   const Box main = first.extent(first.case_size);
+  std::vector<WildClock> clocks;
   for (int tries = random.integer(1, 5); tries > 0; --tries) {
     const ClockTime time(0, random.integer(0, ClockTime::positions - 1));
-    WildClock clock =
-        sample_wild_clock(style, time, scene.night, random.fork(static_cast<std::uint64_t>(tries)));
-    const double side = side_of(main) * random.uniform({0.3, 0.55});
+    WildClock clock = sample_wild_clock(style, time, night, random.fork(static_cast<std::uint64_t>(tries)));
+    const double side = side_of(main) * random.uniform(sizes);
     const Point centre{random.uniform({0.08, 0.92}), random.uniform({0.08, 0.92})};
     if (length(centre - middle_of(main)) < 0.8 * (side_of(main) + side)) continue;
     place(clock, clock.extent(clock.case_size), centre, side);
     clock.kind = ClockKind::wall;
-    scene.others.push_back(clock);
+    clocks.push_back(clock);
   }
+  return clocks;
 }
 
 bool hides(const Occluder& thing, const Hand& hand) {
@@ -144,6 +159,10 @@ void sample_lighting(const WildStyle& style, const RandomStream& random, WildDes
     light.falloff_end = glows ? 1.4 : own.uniform({1.5, 3});
     if (glows) light.glare.push_back({light.middle, light.radius * 1.5, own.uniform({0, 0.2})});
   }
+  if (auto own = random.fork("dim"); !scene.night && own.chance(style.light.dim)) {
+    light.gain = lit(light.gain, -own.uniform({0.45, 0.8}));
+    light.haze *= 0.3;
+  }
   if (auto own = random.fork("glare"); own.chance(style.light.glare)) {
     for (int count = own.integer(1, 2); count > 0; --count) {
       const Point offset{own.within(0.9), own.within(0.9)};
@@ -163,7 +182,7 @@ void sample_damage(const WildStyle& style, RandomStream random, WildDescription&
   const Range& pixels = style.damage.face_pixels;
   // The fainter, thinner and more foreshortened the minute hand, the more pixels it needs and the less blur
   // it bears.
-  double width = 0.05;
+  double width = style.scene.decoy > 0 ? random.fork("width").uniform({0.02, 0.12}) : 0.05;
   if (const auto& clock = scene.clock) {
     const Box dial = clock->extent(1);
     const Hand& hand = clock->movement.minute_hand;
@@ -200,13 +219,23 @@ WildDescription sample_wild_scene(const WildStyle& style, ClockTime time, const 
   scene.texture = photographed && has("texture", style.surroundings.texture);
   scene.clutter = photographed && has("clutter", style.surroundings.clutter * (scene.whole ? 2 : 1));
   scene.photo = !style.surroundings.backgrounds.empty() && has("photo", style.surroundings.photo);
-  if (!scene.whole || !has("empty", style.scene.empty)) {
+  scene.jumble = photographed && has("jumble", style.surroundings.jumble);
+  if (scene.whole && scene.jumble)
+    scene.decoys = clocks_beside(clock, {0.5, 1.2}, style, scene.night, random.fork("decoys"));
+  if (has("decoy", style.scene.decoy)) {
+    // Half are only a patch of jumble, as most of a detector's false finds are.
+    if (has("bare", 0.5)) {
+      scene.jumble = true;
+    } else {
+      scene.decoys.push_back(clock);
+    }
+  } else if (!scene.whole || !has("empty", style.scene.empty)) {
     scene.clock = clock;
     scene.reflection =
         photographed && has("reflection", style.light.reflection * (scene.outdoors ? 0.5 : 1.4));
     scene.shade = photographed && !clock.dial.backlit && has("shade", style.light.shade);
     if (scene.whole && has("others", style.scene.others))
-      add_other_clocks(style, random.fork("other"), clock, scene);
+      scene.others = clocks_beside(clock, {0.3, 0.55}, style, scene.night, random.fork("other"));
     if (photographed && has("occlusion", style.light.occlusion))
       add_occluders(random.fork("occluders"), clock.movement, scene);
   }

@@ -30,7 +30,7 @@ struct WildDial {
   Rgb face, ink;
   std::optional<Rgb> centre;
   bool chapter_ring = false, tracery = false, lettering = false, date_window = false, sub_dials = false;
-  bool picture = false, backlit = false, worn = false;
+  bool picture = false, backlit = false, worn = false, varied = false, patterned = false;
 };
 
 struct WildClock {
@@ -42,11 +42,13 @@ struct WildClock {
   double recess = 0;     // of the dial below the hands
   double thickness = 0;  // of the case behind them
   Rgb case_colour;
-  bool ornament = false;
+  bool ornament = false, pocket = false;
+  bool bare = false;  // no case: the marks and the hands are on the wall itself
   WildDial dial;
   HandShape hand_shape = HandShape::baton;
+  std::optional<HandShape> hour_shape;  // where it is not the minute hand's
   std::optional<Hand> second_hand;
-  bool counterweight = false, metallic = false;
+  bool counterweight = false, metallic = false, ornate_hands = false, polished = false;
   Degrees sun_angle;  // the way that shadows fall
   Point sun;          // where a thing of height 1 casts its shadow
   bool rotated = false, flipped = false;
@@ -100,10 +102,11 @@ struct Damage {
 struct WildDescription {
   std::optional<WildClock> clock;  // the prominent one
   std::vector<WildClock> others;
-  Box box;                     // around it as an annotator might draw one, in frame space
-  Homography frame_from_wall;  // a dial's radius is 1 on the wall
+  std::vector<WildClock> decoys;  // cases that hold something else, such as spokes or a sign
+  Box box;                        // around it as an annotator might draw one, in frame space
+  Homography frame_from_wall;     // a dial's radius is 1 on the wall
   bool whole = false, outdoors = false, night = false;
-  bool texture = false, clutter = false, photo = false, reflection = false, shade = false;
+  bool texture = false, clutter = false, jumble = false, photo = false, reflection = false, shade = false;
   std::vector<Occluder> occluders;
   Lighting lighting;
   Damage damage;

@@ -25,6 +25,14 @@ Field optional_range_field(std::string name, std::optional<Range>& value, Range 
       std::move(name), {}, set, [&value] { return value ? Json{value->low, value->high} : Json(); }, true};
 }
 
+// It is left out of a set's settings while it is 0.
+Field optional_chance_field(std::string name, double& value) {
+  Field field = chance_field(std::move(name), value);
+  field.get = [&value] { return value > 0 ? Json(value) : Json(); };
+  field.optional = true;
+  return field;
+}
+
 Field colours_field(std::string name, std::vector<Rgb>& colours) {
   const auto set = [&colours](const Json& given) {
     std::vector<std::string> texts;
@@ -103,6 +111,22 @@ Fields fields_of(WildStyle& style) {
       {"scene.others", &style.scene.others},
       {"scene.empty", &style.scene.empty}};
   for (const auto& [name, value] : chances) fields.push_back(chance_field(name, *value));
+  const std::vector<std::pair<std::string, double*>> optional_chances{
+      {"case.pocket", &style.casing.pocket},
+      {"case.bare", &style.casing.bare},
+      {"dial.varied", &style.dial.varied},
+      {"dial.patterned", &style.dial.patterned},
+      {"hands.alike", &style.hands.alike},
+      {"hands.ornate", &style.hands.ornate},
+      {"hands.unmatched", &style.hands.unmatched},
+      {"hands.polished", &style.hands.polished},
+      {"hands.sunlit", &style.hands.sunlit},
+      {"camera.cut", &style.camera.cut},
+      {"camera.sideways", &style.camera.sideways},
+      {"light.dim", &style.light.dim},
+      {"surroundings.jumble", &style.surroundings.jumble},
+      {"scene.decoy", &style.scene.decoy}};
+  for (const auto& [name, value] : optional_chances) fields.push_back(optional_chance_field(name, *value));
   append(fields, weight_fields(kind_names, style.casing.kinds), "case.kinds.");
   append(fields, weight_fields(shape_names, style.casing.shapes), "case.shapes.");
   append(fields, weight_fields(numeral_names, style.dial.numerals), "dial.numerals.");

@@ -72,6 +72,8 @@ void draw_surroundings(const WildDescription& scene, Brush& brush) {
     const double tile = random.uniform({2, 8});
     brush.stain(everything, grain, colour, opacity, tile, random.fork("grain"));
   }
+  if (scene.jumble)
+    draw_jumble(scene.frame_from_wall.inverse()({0.5, 0.5}), reach, wall, random.fork("jumble"), brush);
   if (scene.clutter) draw_clutter(scene, wall, reach, random.fork("clutter"), brush);
 }
 

@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "datasets/rendered/wild_scene.hpp"
@@ -30,7 +31,9 @@ int changed(const cv::Mat& a, const cv::Mat& b) {
 }  // namespace
 
 TEST_CASE("a wild clock's hands lie along its keypoints, and those show its label") {
-  const Renderer renderer = wild("camera = { rotated = 0.2, flipped = 0.2 }");
+  const Renderer renderer = wild(GENERATE(
+      "camera = { rotated = 0.2, flipped = 0.2 }",
+      "camera = { sideways = 1, cut = 0.5 }\nhands = { alike = 0.5, ornate = 0.5, unmatched = 0.5 }"));
   for (std::size_t index = 0; index < 400; ++index) {
     CAPTURE(index);
     const WildScene scene = scene_of(renderer, index);
@@ -94,8 +97,8 @@ TEST_CASE("hands have the width, the lengths and the colours that a preset gives
   CHECK_THROWS(wild("hands.hour_length = 1"));
 }
 
-TEST_CASE("each switch of the wild preset shows in the pixels") {
-  const auto preset = load_preset("wild");
+TEST_CASE("each switch of the wild presets shows in the pixels") {
+  const auto preset = load_preset("wilder");
   const Renderer renderer(preset, {.size = 160});
   for (const auto& item : preset->settings.items()) {
     if (!item.value().is_number() || item.key() == "surroundings.photo") continue;
@@ -114,7 +117,7 @@ TEST_CASE("each switch of the wild preset shows in the pixels") {
     const WildStyle off = with(0);
     const WildStyle on = with(usual > 1 ? usual * (std::ranges::count(item.key(), '.') > 1 ? 10 : 1) : 1);
     bool shows = false;
-    for (std::uint64_t index = 0; index < 60 && !shows; ++index) {
+    for (std::uint64_t index = 0; index < 200 && !shows; ++index) {
       const auto drawn = [&](const WildStyle& style) {
         return WildScene(sample_wild_scene(style, {3, 10}, RandomStream(index)));
       };
@@ -155,6 +158,21 @@ TEST_CASE(
   }
   CHECK(std::abs(empty - 200) < 50);
   CHECK(others > 200);
+}
+
+TEST_CASE("a decoy is labelled NO CLOCK, and has no box or pose") {
+  const Renderer renderer = wild("scene.decoy = 0.3");
+  int decoys = 0;
+  for (std::size_t index = 0; index < 1000; ++index) {
+    const WildScene scene = scene_of(renderer, index);
+    const Record record = renderer.record(index, scene);
+    const bool clock = record.label.truth != Answer::no_clock();
+    CHECK(record.label.box.has_value() == clock);
+    CHECK(record.pose.has_value() == clock);
+    CHECK((scene.description.jumble || !scene.description.decoys.empty()) != clock);
+    decoys += clock ? 0 : 1;
+  }
+  CHECK(std::abs(decoys - 300) < 50);
 }
 
 }  // namespace clocksmith
