@@ -27,8 +27,8 @@ std::string line_of(const std::vector<std::string>& cells, std::string_view sepa
 std::string for_markdown(const std::string& text) {
   std::string escaped;
   for (const char c : text) {
-    if (std::string_view("\\`*_<>|&~$!#@").find(c) != std::string_view::npos ||
-        (c == '(' && escaped.ends_with(']')) || (c == '/' && escaped.ends_with(':')))
+    if (std::string_view("\\`*_<>|&~$!#@").contains(c) || (c == '(' && escaped.ends_with(']')) ||
+        (c == '/' && escaped.ends_with(':')))
       escaped += '\\';
     escaped += is_control(c) ? ' ' : c;
   }
@@ -42,7 +42,7 @@ std::string for_latex(const std::string& text) {
   // At the start of a row, these would belong to the \\ that ended the last one.
   std::string escaped = text.starts_with('[') || text.starts_with('*') ? "{}" : "";
   for (const char c : text) {
-    if (std::string_view("&%$#_{}").find(c) != std::string_view::npos) escaped += '\\';
+    if (std::string_view("&%$#_{}").contains(c)) escaped += '\\';
     escaped += named.contains(c) ? named.at(c) : std::string(1, is_control(c) ? ' ' : c);
   }
   return escaped;

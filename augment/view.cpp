@@ -17,11 +17,11 @@ int rounded(double value) {
 }  // namespace
 
 Field view_field(std::optional<Framing>& view) {
-  return {
-      "view",
-      "box crops to the data's own box, if any; locate finds the clock with a detector; whole never crops",
-      [&view](const Json& given) { view = static_cast<Framing>(choice_index(given, framing_names)); },
-      [&view] { return view ? Json(name_of(*view)) : Json(); }};
+  return {"view",
+          "box crops to the data's own box, if any; auto also finds the clock where there is no box; locate "
+          "always finds it; whole never crops",
+          [&view](const Json& given) { view = static_cast<Framing>(choice_index(given, framing_names)); },
+          [&view] { return view ? Json(name_of(*view)) : Json(); }};
 }
 
 Homography Crop::view_from_image() const {

@@ -12,20 +12,25 @@
 namespace clocksmith {
 
 enum class Framing : std::uint8_t {
-  box,       // the box and a margin, stretched to a square; the whole image where there is no box
-  whole,     // the whole image, padded to a square
-  locate,    // as `box`, in data whose boxes a detector has replaced
-  stretched  // the whole image, stretched to a square; no reader is shown this
+  box,        // the box and a margin, stretched to a square; the whole image where there is no box
+  whole,      // the whole image, padded to a square
+  locate,     // as `box`, in data whose boxes a detector has replaced
+  automatic,  // as `box`, in data whose missing boxes a detector has filled in
+  stretched   // the whole image, stretched to a square; no reader is shown this
 };
 
-inline const std::vector<std::string> framing_names{"box", "whole", "locate"};
+inline const std::vector<std::string> framing_names{"box", "whole", "locate", "auto"};
 
 inline const std::string& name_of(Framing framing) {
   return framing_names.at(static_cast<std::size_t>(framing));
 }
 
+inline bool uses_detector(Framing framing) {
+  return framing == Framing::locate || framing == Framing::automatic;
+}
+
 inline bool uses_box(Framing framing) {
-  return framing == Framing::box || framing == Framing::locate;
+  return framing == Framing::box || uses_detector(framing);
 }
 
 Field view_field(std::optional<Framing>& view);

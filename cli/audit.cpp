@@ -14,7 +14,9 @@ void audit_command(CommandLine& line) {
   std::string model;
   ReaderOptions reader;
   ComputeRequest compute;
+  std::optional<Framing> view;
   Fields of_model = opening_fields(reader);
+  of_model.push_back(view_field(view));
   append(of_model, without(fields_of(compute), {"no_graphs"}));
   const auto names =
       line.accept({flag_field("json", json, "print JSON"),
@@ -28,7 +30,7 @@ void audit_command(CommandLine& line) {
   for (const DataRequest& own : requests_for(names, request)) sets.push_back(open_data(own));
   std::vector<Prediction> predictions;
   if (!model.empty()) {
-    reinterpret_cast<PredictFunction*>(torch_function("predict_with_model"))(model, reader, compute,
+    reinterpret_cast<PredictFunction*>(torch_function("predict_with_model"))(model, view, reader, compute,
                                                                              concatenate(sets), predictions);
   }
   const Json findings = audit(sets, predictions, out);

@@ -10,9 +10,9 @@ namespace clocksmith {
 struct ReaderOptions;
 
 using CommandFunction = void(CommandLine& line);
-using PredictFunction = void(const std::string& model, const ReaderOptions& reader,
-                             const ComputeRequest& compute, const DatasetPtr& data,
-                             std::vector<Prediction>& predictions);
+using PredictFunction = void(const std::string& model, std::optional<Framing> view,
+                             const ReaderOptions& reader, const ComputeRequest& compute,
+                             const DatasetPtr& data, std::vector<Prediction>& predictions);
 
 CommandFunction generate_command, import_command, inspect_command, preview_command, audit_command,
     export_command, score_command, report_command;

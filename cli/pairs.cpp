@@ -16,7 +16,9 @@ void pairs_command(CommandLine& line) {
   DataRequest request;
   ReaderOptions reader;
   ComputeRequest compute;
+  std::optional<Framing> view;
   Fields of_model = opening_fields(reader);
+  of_model.push_back(view_field(view));
   append(of_model, without(fields_of(compute), {"no_graphs"}));
   PairRules rules;
   std::string out;
@@ -66,7 +68,7 @@ void pairs_command(CommandLine& line) {
   if (!answers_path.empty()) own = AnswersFile(answers_path, manifest, columns).match(*data, *whole);
   std::vector<Prediction> rivals(data->size());
   if (!model_path.empty()) {
-    const Predictor predictor({.model = model_path, .reader = reader, .compute = compute});
+    const Predictor predictor({.model = model_path, .view = view, .reader = reader, .compute = compute});
     std::ranges::copy(answers_of(predictor(data).predictions), own.begin());
     if (hardest) rivals = predictor(data, rules.hardest_beyond()).predictions;
   }

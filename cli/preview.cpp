@@ -23,9 +23,8 @@ void preview_command(CommandLine& line) {
     line.refuse(strf("--out is {}, but must end in .png. Correct it.", quote(out)));
   if (std::cmp_greater(request.count, most))
     line.refuse(strf("--count is {}, but a sheet holds at most {}. Lower it.", request.count, most));
-  if (view == Framing::locate)
-    line.refuse(
-        "a sheet shows box or whole. To see what the detector finds, use `read --view locate --draw DIR`.");
+  if (view && uses_detector(*view))
+    line.refuse("a sheet shows box or whole. To see what the detector finds, use `read --draw DIR`.");
   if (request.split.empty()) line.refuse_idle({"group"}, "the splits that --split makes");
   const std::size_t wanted = request.count > 0 ? static_cast<std::size_t>(request.count) : usual_count;
   if (!is_render_request(request)) request.count = 0;

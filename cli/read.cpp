@@ -1,5 +1,7 @@
 #include "inference/read.hpp"
 
+#include <set>
+
 #include "cli/commands.hpp"
 #include "core/text.hpp"
 
@@ -31,28 +33,32 @@ std::string as_csv(const Json& readings) {
 }  // namespace
 
 void read_command(CommandLine& line) {
-  ReadingOptions options;
+  ReadRequest request;
   bool json = false;
   bool csv = false;
-  std::string drawings;
-  const auto paths =
-      line.require(model_field(options))
-          .accept(
-              {flag_field("json", json, "print JSON"), flag_field("csv", csv, "print CSV"),
-               text_field("draw", drawings, "a folder for copies of the images, marked with what was found")})
-          .accept(fields_of(options))
+  request.paths =
+      line.accept({model_field(request.reading),
+                   flag_field("all", request.all, "read every clock in a picture, the most prominent first"),
+                   flag_field("json", json, "print JSON"), flag_field("csv", csv, "print CSV"),
+                   text_field("draw", request.drawings,
+                              "a folder for copies of the images, marked with what was found")})
+          .accept(fields_of(request.reading))
           .parse(1, SIZE_MAX);
   if (json && csv) line.refuse("--json and --csv exclude each other. Keep one.");
   Problems problems;
-  const Json readings = read_photos(options, paths, drawings, problems);
+  const Json readings = read_photos(request, problems);
   print(json ? json_text(readings, 2) + "\n" : (csv ? as_csv : as_text)(readings));
-  problems.throw_if_any(strf("The other {} read.",
-                             readings.size() == 1 ? "image was" : strf("{} images were", readings.size())));
+  std::set<Json> files;
+  for (const Json& reading : readings) files.insert(reading.at("file"));
+  problems.throw_if_any(
+      strf("The other {} read.", files.size() == 1 ? "image was" : strf("{} images were", files.size())));
 }
 
-void predict_with_model(const std::string& model, const ReaderOptions& reader, const ComputeRequest& compute,
-                        const DatasetPtr& data, std::vector<Prediction>& predictions) {
-  predictions = Predictor({.model = model, .reader = reader, .compute = compute})(data).predictions;
+void predict_with_model(const std::string& model, std::optional<Framing> view, const ReaderOptions& reader,
+                        const ComputeRequest& compute, const DatasetPtr& data,
+                        std::vector<Prediction>& predictions) {
+  predictions =
+      Predictor({.model = model, .view = view, .reader = reader, .compute = compute})(data).predictions;
 }
 
 }  // namespace clocksmith

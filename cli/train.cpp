@@ -1,8 +1,12 @@
+#include <atomic>
+
 #include "cli/commands.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "datasets/open_splits.hpp"
 #include "datasets/subset.hpp"
+#include "image/image.hpp"
 #include "inference/locator.hpp"
 #include "models/catalogue.hpp"
 #include "train/estimate.hpp"
@@ -20,12 +24,38 @@ void log_data(const Splits& splits, const TrainSettings& settings) {
   log_info(text + ".");
 }
 
+// Says so if a reader of small images is about to be trained on large photos whole.
+void suggest_locating(const Dataset& data, View view) {
+  if (view.framing != Framing::box || !view.is_square() || is_rendered(data)) return;
+  std::vector<std::size_t> probes;
+  for (std::size_t i = 0; i < data.size(); i += 1 + data.size() / 8) {
+    if (!data.label(i).box) probes.push_back(i);
+  }
+  std::atomic<bool> large = false;
+  data.read_images(probes, [&](std::size_t i, std::string_view bytes) {
+    try {
+      if (stored_size(bytes).area() >= 400 * 300) large = true;
+    } catch (const BadImage& fault) {
+      data.refuse_image(probes[i], fault);
+    }
+  });
+  if (large)
+    log_info(
+        strf("Large photos without a box are shrunk to {} px. If the clock is a small part of them, pass "
+             "--view auto.",
+             view.size));
+}
+
 Splits open_sources(std::span<const std::string> names, std::span<const double> weights,
                     const DataRequest& request, const std::string& detector, const Run& run,
                     const Compute& compute) {
   const TrainSettings& settings = run.settings();
   const std::int64_t uses = std::max(settings.optimisation.samples, settings.pairs.images);
   std::vector<Splits> sources = training_sources(names, request, settings.seed, uses);
+  if (!settings.reader.tells_time &&
+      std::ranges::none_of(sources, [](const Splits& source) { return is_rendered(*source.train); }))
+    throw InputError(
+        "a detector learns where clocks are only from rendered ones. Add --data render:wilder-scenes.");
   for (Splits& source : sources) {
     source = located(source, settings.view, detector, compute);
     suggest_locating(*source.train, run.reader().processor()->view(settings.view));

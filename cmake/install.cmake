@@ -14,7 +14,7 @@ if(CLOCKSMITH_WITH_TORCH)
           LIBRARY DESTINATION lib)
 endif()
 
-install(DIRECTORY presets experiments/studies analysis/report/templates datasets/exchange/export/llamafactory
+install(DIRECTORY presets weights experiments/studies analysis/report/templates datasets/exchange/export/llamafactory
                   ${share}/fonts ${share}/plplot
         DESTINATION share/clocksmith)
 install(DIRECTORY docs DESTINATION share/doc/clocksmith)

@@ -2,6 +2,7 @@
 set(share ${PROJECT_BINARY_DIR}/share/clocksmith)
 file(MAKE_DIRECTORY ${share}/fonts ${share}/plplot)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/presets ${share}/presets SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/weights ${share}/weights SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments/studies ${share}/studies SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/analysis/report/templates ${share}/templates SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/datasets/exchange/export/llamafactory ${share}/llamafactory SYMBOLIC)

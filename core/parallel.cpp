@@ -8,7 +8,7 @@ namespace clocksmith {
 
 std::vector<std::size_t> index_range(std::size_t first, std::size_t count) {
   std::vector<std::size_t> indices(count);
-  std::iota(indices.begin(), indices.end(), first);
+  std::ranges::iota(indices, first);
   return indices;
 }
 

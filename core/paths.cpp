@@ -46,7 +46,7 @@ void check_output(std::string_view flag, const fs::path& path, std::span<const s
   if (!fs::is_regular_file(path) || fs::is_empty(path)) return;
   std::string first_line;
   std::getline(std::ifstream(path), first_line);
-  const bool saved_before = first_line.find(own_mark) != std::string::npos;
+  const bool saved_before = first_line.contains(own_mark);
   for (const std::string& input : inputs) {
     if (!fs::exists(input)) continue;
     // A label file's pictures are beside it or below it.

@@ -13,8 +13,8 @@ namespace clocksmith {
 ProcessResult run_program(const std::vector<std::string>& arguments, const ProcessOptions& options) try {
   namespace process = boost::process::v2;
   const std::string& name = arguments.front();
-  const auto program = name.find('/') == std::string::npos ? process::environment::find_executable(name)
-                                                           : process::filesystem::path(name);
+  const auto program =
+      !name.contains('/') ? process::environment::find_executable(name) : process::filesystem::path(name);
   if (program.empty()) return {ProcessResult::not_found};
 
   std::map<std::string, std::string> environment;

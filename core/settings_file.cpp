@@ -40,9 +40,7 @@ void check_limits(std::string_view toml, const fs::path& file) {
   std::size_t depth = 0;
   std::size_t keys = 0;
   for (std::size_t at = 0; at < toml.size(); ++at) {
-    const auto is_among = [c = toml[at]](std::string_view set) {
-      return set.find(c) != std::string_view::npos;
-    };
+    const auto is_among = [c = toml[at]](std::string_view set) { return set.contains(c); };
     const auto refuse = [&](const std::string& rule) {
       throw InputError(strf(
           "{}: {}.",

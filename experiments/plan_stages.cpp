@@ -86,6 +86,8 @@ Stage Plan::new_stage(TrainOptions options, bool continues, const std::string& i
   });
   if (start.is_null()) return {.init = init, .options = options};
   ReaderTraits traits = traits_of(start.at("reader"));
+  if (!traits.tells_time)
+    throw InputError("a detector does not read the time, so a study cannot score it. Choose a reader.");
   traits.view = start.value("view", traits.view);
   const TrainSettings settings = with_defaults(options, traits, continues);
   model.view = settings.view;
@@ -95,8 +97,9 @@ Stage Plan::new_stage(TrainOptions options, bool continues, const std::string& i
               .reader = start.at("reader"),
               .checksum = start.value("checksum", ""),
               .view_key = std::string(name_of(settings.view))};
-  if (settings.view == Framing::locate) {
-    const Json detector = fact("detector " + model.detector, [&] { return detector_key(model.detector); });
+  if (uses_detector(settings.view)) {
+    const Json detector = fact(strf("detector {} {}", stage.view_key, model.detector),
+                               [&] { return detector_key(settings.view, model.detector); });
     if (!detector.is_null()) stage.view_key += detector.get<std::string>();
   }
   return stage;

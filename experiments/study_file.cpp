@@ -11,6 +11,7 @@
 #include "datasets/open.hpp"
 #include "experiments/study_fields.hpp"
 #include "experiments/tuning.hpp"
+#include "models/catalogue.hpp"
 
 namespace clocksmith {
 namespace {
@@ -148,7 +149,8 @@ class StudyReader {
   }
 
   void anchor(std::string& path, const std::string& key) const {
-    if (!path.empty() && !path.starts_with("hf:")) path = (start_of(key) / path).string();
+    if (!path.empty() && !path.starts_with("hf:") && !is_shipped(path))
+      path = (start_of(key) / path).string();
   }
 
   void anchor_if_present(std::string& name, const std::string& key) const {
@@ -300,7 +302,8 @@ class StudyReader {
       fault("this source has both init and after. Keep one.");
     if (source.skip_sft && source.init.empty())
       fault("skip_sft needs a model to take the place of SFT's. Add init = \"FOLDER\".");
-    if (!source.init.empty() && !source.init.starts_with("hf:") && !fs::exists(source.init))
+    if (!source.init.empty() && !source.init.starts_with("hf:") && !is_shipped(source.init) &&
+        !fs::exists(source.init))
       fault(strf("the model {} does not exist. Correct init, which starts from the study's folder.",
                  quote(source.init)));
   }

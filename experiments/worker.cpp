@@ -183,8 +183,8 @@ void Worker::execute(const Stage& stage) {
     return;
   }
   const ModelOptions& model = stage.options.model;
-  if (model.view == Framing::locate)
-    require_as_planned(stage.view_key.ends_with(detector_key(model.detector)), "the detector");
+  if (model.view && uses_detector(*model.view))
+    require_as_planned(stage.view_key.ends_with(detector_key(*model.view, model.detector)), "the detector");
   if (stage.kind == Stage::Kind::as_is) make_folder(folder);
   if (!plan_.is_made(stage)) make_model(stage);
   if (stage.tested) test(stage);
@@ -236,15 +236,17 @@ void Worker::test(const Stage& stage) {
     feeds_.clear();
     for (const TestSet& test : tests) {
       const LocatedData shown = located(test.data, view, options.detector, compute_);
-      feeds_.emplace_back(ImageFeed(shown.data, model.reader->processor(), view, compute_, SIZE_MAX),
-                          shown.description(view));
+      feeds_.emplace_back(ImageFeed(shown.data, model.reader->processor(), view, compute_, SIZE_MAX), shown);
     }
     feeds_key_ = key;
   }
   for (std::size_t i = 0; i < tests.size(); ++i) {
     const fs::path file = plan_.predictions_file(stage, tests[i]);
-    if (!fs::exists(file))
-      save_predictions(file, {predict(*model.reader, feeds_[i].first, compute_), feeds_[i].second});
+    if (fs::exists(file)) continue;
+    auto& [feed, shown] = feeds_[i];
+    std::vector<Prediction> predictions = predict(*model.reader, feed, compute_);
+    shown.weigh(predictions);
+    save_predictions(file, {predictions, shown.description()});
   }
   // A VLM's processor would keep its vision tower in memory.
   if (traits_of(stage.reader).generates_text) {

@@ -3,6 +3,7 @@
 #include "core/records.hpp"
 #include "experiments/plan.hpp"
 #include "inference/image_feed.hpp"
+#include "inference/locator.hpp"
 
 namespace clocksmith {
 
@@ -31,7 +32,7 @@ class Worker {
   Splits data_;
   // Test sets stay on the device while cells have the same view and reader.
   std::string feeds_key_;
-  std::vector<std::pair<ImageFeed, Json>> feeds_;
+  std::vector<std::pair<ImageFeed, LocatedData>> feeds_;
 };
 
 /// Makes the plan's folder a study's, if it is not one yet.

@@ -139,7 +139,7 @@ bool is_plain_image(std::string_view bytes) {
   if (image_extension(bytes) != "png" || bytes.size() < 26) return false;
   const std::string_view depth_and_colours = bytes.substr(24, 2);
   return (depth_and_colours == "\x08\x00"sv || depth_and_colours == "\x08\x02"sv) &&
-         bytes.find("tRNS") == std::string_view::npos && bytes.find("eXIf") == std::string_view::npos;
+         !bytes.contains("tRNS") && !bytes.contains("eXIf");
 }
 
 cv::Size upright_size(std::string_view bytes) {

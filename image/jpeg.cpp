@@ -28,7 +28,7 @@ void check(tjhandle handle, int status) {
   if (status == 0) return;
   const std::string_view reason = tj3GetErrorStr(handle);
   const bool harmless = tj3GetErrorCode(handle) == TJERR_WARNING &&
-                        (reason.find("extraneous bytes") != std::string_view::npos ||
+                        (reason.contains("extraneous bytes") ||
                          !(reason.starts_with("Premature") || reason.starts_with("Corrupt")));
   if (!harmless)
     throw BadImage(strf("is a truncated or damaged JPEG ({}). Replace it with a whole copy", reason));

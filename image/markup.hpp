@@ -6,9 +6,14 @@
 
 namespace clocksmith {
 
-/// Saves a copy of a photo in `folder`, marked with a box and a reading, and returns its path. It replaces no
-/// file.
-fs::path save_marked(const fs::path& photo, const std::optional<Box>& box, const Prediction& reading,
-                     const fs::path& folder);
+struct MarkedClock {
+  Prediction reading;
+  std::optional<Box> box;
+  std::optional<Homography> dial;  // from dial space to pixels
+};
+
+/// Saves a copy of the photo in `folder` with each clock's box, reading, hands and twelve drawn on it, and
+/// returns its path. It replaces no file.
+fs::path save_marked(const fs::path& photo, std::span<const MarkedClock> clocks, const fs::path& folder);
 
 }  // namespace clocksmith

@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 clocksmith_library(inference TORCH
-  SOURCES compute.cpp evaluate.cpp image_feed.cpp locator.cpp model_folder.cpp predict.cpp read.cpp
+  SOURCES compute.cpp detr_finder.cpp dial_finder.cpp evaluate.cpp finder.cpp image_feed.cpp locator.cpp
+          model_folder.cpp predict.cpp read.cpp
   PUBLIC clocksmith::analysis clocksmith::models Threads::Threads
   PRIVATE TBB::tbb)
 

@@ -40,11 +40,11 @@ Json evaluate(const EvalRequest& evaluation) {
              seen, all->size()));
   }
 
-  const auto [shown, predictions] = predictor(data);
+  const auto [shown, predictions, dials] = predictor(data);
   if (!save.empty()) write_answers(save, *data, predictions);
   Json card = scorecard(*data, answers_of(predictions), by);
   card["left_out"] = all->size() - data->size();
-  card.update(shown.description(model.view));
+  card.update(shown.description());
   if (card.value("detector_may_have_seen", false))
     log_warning("these look like COCO photos, which the detector was trained on. It may do worse on others.");
   return card;

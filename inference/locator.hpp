@@ -1,49 +1,51 @@
 #pragma once
 
+#include "core/records.hpp"
 #include "datasets/splits/splits.hpp"
-#include "inference/compute.hpp"
+#include "inference/finder.hpp"
 
 namespace clocksmith {
 
-inline constexpr std::string_view usual_detector = "hf:facebook/detr-resnet-50";
-
 Field detector_field(std::string& detector);
 
+// In all of these, an empty `detector` stands for the view's own: DETR for `locate`, and the shipped one for
+// `auto`.
+
 /// A hash of all that decides what a detector finds.
-std::string detector_key(const std::string& detector);
+std::string detector_key(Framing view, const std::string& detector);
 
-/// What a detector found in one image.
-struct Detection {
-  Box box;          // in pixels of the upright image
-  float score = 0;  // 0 where it found no clock
-};
-
-/// The most prominent clock of each image. Detections are cached by the content of the image and of the
-/// detector.
-std::vector<Detection> detect_clocks(const Dataset& data, const std::string& detector,
-                                     const Compute& compute);
-
-/// Data with the detector's boxes, if the view is `locate`.
+/// Data as a view shows it.
 struct LocatedData {
   DatasetPtr data;
-  std::vector<Detection> detections;  // for `locate`
+  Framing view = Framing::box;
+  std::vector<std::optional<Detection>> detections;  // of the images that were searched, if any was
+  bool trained_on_coco = false;                      // the detector
 
-  /// How many images are shown whole, because no clock was found.
-  std::size_t fallbacks() const;
+  /// In how many images no clock was found.
+  std::size_t misses() const;
 
-  /// The view's name and, for `locate`, the fallbacks and whether the detector may have been trained on the
+  /// Under `auto`, those images get the answer NO CLOCK, and the others' confidences take in the finder's
+  /// doubt. Under `locate` all keep what was read.
+  void weigh(std::vector<Prediction>& predictions) const;
+
+  /// The view's name and, if it has a detector, the misses and whether that may have been trained on the
   /// images.
-  Json description(Framing view) const;
+  Json description() const;
 };
 
-/// For `locate`, the detector's boxes replace the data's own. For any other view, the detector is left alone.
+/// Whether `auto` would search any of its images: those that are photos and have no box.
+bool lacks_boxes(const Dataset& data);
+
+/// The data with the box of the most prominent clock in each image that the view searches. Detections are
+/// cached by the content of the image and of the detector.
 LocatedData located(const DatasetPtr& data, Framing view, const std::string& detector,
                     const Compute& compute);
 
-/// The same for the parts that training looks at. Rendered clocks keep their exact boxes.
-Splits located(Splits splits, Framing view, const std::string& detector, const Compute& compute);
+/// The same with an image once for each clock in it.
+LocatedData each_clock(const DatasetPtr& data, Framing view, const std::string& detector,
+                       const Compute& compute);
 
-/// Says so if a reader of small images is about to be shown large photos whole.
-void suggest_locating(const Dataset& data, View view);
+/// `located` for the parts that training looks at. Rendered clocks keep their exact boxes.
+Splits located(Splits splits, Framing view, const std::string& detector, const Compute& compute);
 
 }  // namespace clocksmith

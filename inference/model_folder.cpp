@@ -14,6 +14,12 @@ constexpr std::string_view weights_name = "model.safetensors";
 constexpr std::string_view config_name = "config.json";
 
 fs::path folder_of(const fs::path& model) {
+  if (const std::string name = model.string(); is_shipped(name)) {
+    if (name != shipped_reader && name != shipped_detector)
+      throw InputError(strf("the model is {}, but only {} and {} ship. Check the name.", quote(name),
+                            shipped_reader, shipped_detector));
+    return resource("weights") / name.substr(name.find(':') + 1);
+  }
   return model.filename() == checkpoint_name ? fs::absolute(model).parent_path() : model;
 }
 
@@ -36,13 +42,17 @@ Model hub_model_as_it_is(const std::string& name, const ReaderOptions& options) 
 
 }  // namespace
 
+bool is_own_model(const fs::path& path) {
+  return folder_settings(folder_of(path), model_kind).has_value();
+}
+
 Model new_model(const std::string& name, const ReaderOptions& options, std::int64_t seed) {
   const auto reader = new_reader(name, options, seed);
   return {reader, traits_of(reader->config()).view};
 }
 
 std::string model_checksum(const std::string& name, const Json& config) {
-  if (folder_settings(name, model_kind)) return Digest().add(MappedFile(weights_file(name)).bytes()).text();
+  if (is_own_model(name)) return Digest().add(MappedFile(weights_file(folder_of(name))).bytes()).text();
   Digest checksum;
   checksum.add(config.at("checksum").get<std::string>());
   if (const fs::path adapter = HubCheckpoint(name).folder() / adapter_weights_name; fs::exists(adapter))
@@ -83,7 +93,7 @@ Model load_model(const fs::path& path, const ReaderOptions& options) {
 }
 
 SeenImages seen_by(const fs::path& path) {
-  return folder_settings(folder_of(path), model_kind) ? load_seen(folder_of(path)) : SeenImages();
+  return is_own_model(path) ? load_seen(folder_of(path)) : SeenImages();
 }
 
 void save_model(const fs::path& folder, const Reader& reader, const RunRecord& record) {

@@ -14,6 +14,12 @@ inline constexpr std::string_view checkpoint_name = "checkpoint.safetensors";
 inline constexpr std::string_view checkpoint_remedy =
     "Remove it and repeat the command that began the run, which then trains from the start";
 
+inline constexpr std::string_view shipped_reader = "shipped:reader";
+inline constexpr std::string_view shipped_detector = "shipped:detector";
+
+/// Whether that names a run's folder, its checkpoint or a shipped model, and not a published one.
+bool is_own_model(const fs::path& path);
+
 /// A trained reader, and what is known of its past.
 struct Model {
   std::shared_ptr<Reader> reader;  // on the CPU
@@ -29,8 +35,9 @@ Model new_model(const std::string& name, const ReaderOptions& options, std::int6
 /// Where a run's folder has its weights, or will.
 fs::path weights_file(const fs::path& folder);
 
-/// Opens a finished run's folder, the checkpoint file of an unfinished one, or a published VLM or adapter.
-/// The options say where a VLM's base is and whether its chat template counts; they are not yet configured.
+/// Opens a finished run's folder, the checkpoint file of an unfinished one, a shipped model, or a published
+/// VLM or adapter. The options say where a VLM's base is and whether its chat template counts; they are not
+/// yet configured.
 Model load_model(const fs::path& path, const ReaderOptions& options = {});
 
 /// The images that load_model would say the model has seen.

@@ -16,8 +16,15 @@ at::Tensor truths_of(const ImageFeed& feed, std::int64_t first, std::int64_t cou
 
 }  // namespace
 
+Homography image_from_dial(const at::Tensor& dial, const Crop& crop, View view) {
+  Homography map;
+  at::from_blob(map.m.data(), {3, 3}, at::kDouble).copy_(dial);
+  const double half = view.size / 2.0;
+  return crop.view_from_image().inverse() * Homography::scaling(half, half, {half, half}) * map;
+}
+
 std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& compute,
-                                std::optional<std::int64_t> beyond) {
+                                std::optional<std::int64_t> beyond, at::Tensor* dials) {
   const at::NoGradGuard no_gradients;
   reader.place(compute.device, compute.bf16);
   reader.eval();
@@ -30,6 +37,7 @@ std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& 
   Progress progress("predict", count);
   BatchStream<ImageBatch> batches(feed, in_order, 0, count, feed.inference_batch());
   std::vector<Meridiem> halves(feed.data().size());
+  std::vector<at::Tensor> maps;
   for (std::int64_t done = 0; const auto batch = batches.next();) {
     for (std::int64_t first = 0, size = 0; first < batch->size(); first += size, done += size) {
       if (InterruptScope::requested()) throw Interrupted("interrupted.");
@@ -42,9 +50,11 @@ std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& 
       answers.narrow(0, done, size).copy_(decoded.answers);
       confidences.narrow(0, done, size).copy_(decoded.confidences);
       std::ranges::copy(decoded.halves, halves.begin() + done);
+      if (dials != nullptr && decoded.dials.defined()) maps.push_back(decoded.dials);
       progress.advance(size);
     }
   }
+  if (dials != nullptr && !maps.empty()) *dials = at::cat(maps).cpu();
   const at::Tensor host_answers = answers.cpu();
   const at::Tensor host_confidences = confidences.cpu();
   const auto codes = host_answers.accessor<std::int64_t, 1>();

@@ -2,7 +2,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "models/detectors/dial_detector.hpp"
 #include "models/readers/encoder_reader.hpp"
+#include "models/readers/oriented.hpp"
 #include "models/readers/plain.hpp"
 #include "models/readers/polar.hpp"
 #include "models/vlm/language_reader.hpp"
@@ -11,14 +13,19 @@ namespace clocksmith {
 namespace {
 
 // The first that fits counts.
-constexpr std::array reader_types{polar_readers, plain_readers, encoder_readers, language_readers};
+constexpr std::array reader_types{polar_readers, oriented_readers, dial_detectors,
+                                  plain_readers, encoder_readers,  language_readers};
 
 const ReaderType& type_making(const std::string& model) {
   for (const auto type : reader_types) {
     if (type().makes(model)) return type();
   }
+  if (is_shipped(model))
+    throw InputError(
+        strf("the model {} is trained already. To train it further, give it as --init.", quote(model)));
   throw InputError(
-      strf("the model is {}, but must be tiny, small, plain, hf:OWNER/NAME or a folder that exists. Check "
+      strf("the model is {}, but must be tiny, small, oriented, plain, detector, hf:OWNER/NAME or a folder "
+           "that exists. Check "
            "the name.",
            quote(model)));
 }

@@ -4,6 +4,11 @@
 
 namespace clocksmith {
 
+/// Whether it names a trained model that comes with clocksmith.
+inline bool is_shipped(std::string_view model) {
+  return model.starts_with("shipped:");
+}
+
 // A model is named by a built-in's name, a hub checkpoint's folder or its hub name.
 
 /// A reader on the CPU. New weights are drawn from `seed`.

@@ -39,6 +39,9 @@ struct Decoded {
   at::Tensor answers;            // [batch]
   at::Tensor confidences;        // [batch]
   std::vector<Meridiem> halves;  // from a reader that can say AM or PM
+
+  /// From a reader that finds the dial: its map to the image, which spans [-1, 1]², as [batch, 3, 3].
+  at::Tensor dials;
 };
 
 /// p(answer | image) for each image of a batch, from one pass over the images. Its reader must outlive it.
@@ -75,8 +78,12 @@ class Reader : public torch::nn::Module {
 
   virtual std::shared_ptr<const ImageProcessor> processor() const = 0;
 
-  /// Whether half of its training images are to be mirrored, labels and all.
+  /// Whether half of its training images are to be mirrored.
   virtual bool mirrors() const { return false; }
+
+  /// The share of its training images that are to be turned by any angle. A reader with such a share finds
+  /// the twelve, so for it a mirror image shows the same time as the clock. For others, t becomes 720 - t.
+  virtual std::optional<double> turned_share() const { return std::nullopt; }
 
   virtual std::unique_ptr<AnswerDistribution> encode(const ReaderInput& input) = 0;
 

@@ -22,6 +22,7 @@ struct ReaderTraits {
   /// It answers in words: it needs no training to do so, is slow to decode, and has prompts and a projector.
   /// Its images are not augmented.
   bool generates_text = false;
+  bool tells_time = true;  // a detector does not
   bool has_vision_part = false;
   bool has_projector_part = false;
   bool has_adapter = false;

@@ -17,7 +17,7 @@ clocksmith_test(data_tests OFF
   analysis/metrics_test.cpp analysis/study_test.cpp augment/view_test.cpp core/basics_test.cpp core/time_test.cpp
   datasets/label_text_test.cpp datasets/rendered_test.cpp render/pixels_test.cpp render/wild_test.cpp)
 if(CLOCKSMITH_WITH_TORCH)
-  clocksmith_test(torch_tests ON models/reader_test.cpp models/transformer_test.cpp
+  clocksmith_test(torch_tests ON models/orientation_test.cpp models/reader_test.cpp models/transformer_test.cpp
     train/negatives_test.cpp train/training_test.cpp)
 endif()
 

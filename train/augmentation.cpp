@@ -65,6 +65,15 @@ Jitter sample_jitter(RandomStream random, double strength) {
   return jitter;
 }
 
+void turn(Jitter& jitter, Degrees angle) {
+  const Point up = direction(angle);
+  for (const std::size_t row : {0, 3}) {
+    const Point old{jitter.input_from_output[row], jitter.input_from_output[row + 1]};
+    jitter.input_from_output[row] = static_cast<float>(dot(old, {-up.y, -up.x}));
+    jitter.input_from_output[row + 1] = static_cast<float>(dot(old, {up.x, -up.y}));
+  }
+}
+
 void mirror(Jitter& jitter) {
   for (const std::size_t row : {0, 3}) jitter.input_from_output[row] *= -1;
 }

@@ -4,6 +4,7 @@
 
 #include <ATen/core/Tensor.h>
 
+#include "core/geometry.hpp"
 #include "core/random.hpp"
 
 namespace clocksmith {
@@ -28,7 +29,10 @@ inline constexpr std::int64_t jitter_width = sizeof(Jitter) / sizeof(float);
 /// all, from none at 0 to the usual at 1.
 Jitter sample_jitter(RandomStream random, double strength);
 
-/// Makes it exchange left and right as well. That does change the time.
+/// Makes it turn the image as well.
+void turn(Jitter& jitter, Degrees angle);
+
+/// Makes it exchange left and right as well.
 void mirror(Jitter& jitter);
 
 /// Applies jitters to a whole batch, with the same tensor operations on every device.

@@ -7,11 +7,12 @@
 namespace clocksmith {
 
 Fields fields_of(ModelOptions& options) {
-  Fields fields{text_field("model", options.name,
-                           "tiny, small, plain, or a pretrained model's folder or hf:OWNER/NAME"),
-                view_field(options.view), detector_field(options.detector),
-                flag_field("no_mirror", options.reader.no_mirror,
-                           "use no mirror images; for data with flipped clocks")};
+  Fields fields{
+      text_field("model", options.name,
+                 "tiny, small, oriented, plain, detector, or a pretrained model's folder or hf:OWNER/NAME"),
+      view_field(options.view), detector_field(options.detector),
+      flag_field("no_mirror", options.reader.no_mirror,
+                 "use no mirror images; for data with flipped clocks")};
   append(fields, inference_fields(options.reader));
   append(fields, fine_tuning_fields(options.reader));
   return fields;

@@ -38,16 +38,16 @@ Reference reference_for(const RunInputs& run, ImageFeed& feed) {
         load_tensors(run.reference_file, "Remove it and repeat the command, which makes it again");
     return {saved.tensors.at("answers"), saved.tensors.at("log_probs")};
   }
-  Reference reference = score_pool(run.reader, feed, pair_pool(feed, run.reader.mirrors(), run.settings),
-                                   run.settings, run.compute);
+  Reference reference =
+      score_pool(run.reader, feed, pair_pool(feed, run.reader, run.settings), run.settings, run.compute);
   save_tensors(run.reference_file, {{{"answers", reference.answers}, {"log_probs", reference.log_probs}}});
   return reference;
 }
 
 }  // namespace
 
-Schedule pair_pool(const ImageFeed& feed, bool mirrors, const TrainSettings& settings) {
-  const Schedule examples = labelled_examples(feed, mirrors, settings, "pool");
+Schedule pair_pool(const ImageFeed& feed, const Reader& reader, const TrainSettings& settings) {
+  const Schedule examples = labelled_examples(feed, reader, settings, "pool");
   return
       [examples, rules = settings.pairs.rules, random = settings.stream("negatives")](std::int64_t position) {
         Example example = examples(position);
@@ -155,7 +155,7 @@ Prepared prepare_pairs(const RunInputs& run) {
   const TrainSettings& settings = run.settings;
   ImageFeed feed = pool_feed(run, settings.optimisation.samples + settings.pairs.images);
   const PairSchedule chosen =
-      pair_schedule(pair_pool(feed, run.reader.mirrors(), settings), reference_for(run, feed), settings);
+      pair_schedule(pair_pool(feed, run.reader, settings), reference_for(run, feed), settings);
   RunRecord::Pairs counts{static_cast<std::int64_t>(chosen.pairs), static_cast<std::int64_t>(chosen.dropped),
                           watch.seconds()};
   if (settings.objective->role() == Role::preference) {

@@ -7,7 +7,7 @@ namespace clocksmith {
 inline constexpr std::string_view reference_name = "reference.safetensors";
 
 /// The images and augmentations that pairs are built on, with every candidate answer but the model's own.
-Schedule pair_pool(const ImageFeed& feed, bool mirrors, const TrainSettings& settings);
+Schedule pair_pool(const ImageFeed& feed, const Reader& reader, const TrainSettings& settings);
 
 /// The reference's answer to each example of the pool, and its log-probabilities of all candidates. All
 /// kinds of negatives choose among these.

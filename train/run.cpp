@@ -222,7 +222,7 @@ RunRecord Run::execute(const Splits& given, const Compute& compute, const Checkp
     // The CPU's allocator, oneDNN and CUDA's allocator each have their own words for it.
     const std::string reason = lower(error.what_without_backtrace());
     for (const char* words : {"out of memory", "allocate memory", "could not create a primitive"}) {
-      if (reason.find(words) != std::string::npos) throw out_of_memory();
+      if (reason.contains(words)) throw out_of_memory();
     }
     throw;
   }

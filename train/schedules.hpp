@@ -9,8 +9,8 @@ namespace clocksmith {
 std::size_t item_at(const RandomStream& order, std::size_t count, std::int64_t position);
 
 /// The feed's images with their truths, each use with its own augmentation. `purpose` keys the order and the
-/// augmentation. With `mirrors`, half of the uses are mirrored.
-Schedule labelled_examples(const ImageFeed& feed, bool mirrors, const TrainSettings& settings,
+/// augmentation. They are mirrored and turned as the reader asks.
+Schedule labelled_examples(const ImageFeed& feed, const Reader& reader, const TrainSettings& settings,
                            std::string_view purpose);
 
 }  // namespace clocksmith

@@ -51,7 +51,7 @@ std::int64_t TrainSettings::image_uses() const {
 
 // A VLM reads an image in about a third of the time that it trains on one.
 std::int64_t TrainSettings::validation_images() const {
-  if (!objective->teaches_answers()) return 0;
+  if (!objective->teaches_answers() || !reader.tells_time) return 0;
   const std::int64_t scaled =
       std::max<std::int64_t>(2, optimisation.samples / 2 / std::max<std::int64_t>(1, optimisation.checks));
   return optimisation.validation_images.value_or(reader.generates_text ? scaled : INT64_MAX);
@@ -101,6 +101,9 @@ TrainSettings with_defaults(const TrainOptions& options, const ReaderTraits& rea
       .pairs = {options.pairs.rules, options.pairs.images.value_or(samples), options.pairs.match},
       .loss = loss};
   check_hands_head(settings);
+  if (!reader.tells_time && (objective.uses_pairs() || given.checks > 0))
+    throw InputError(
+        "a detector does not read the time, so it has no pairs or checks. Train it with sft alone.");
   return settings;
 }
 
@@ -139,7 +142,7 @@ std::map<std::string, std::string> idle_options(TrainOptions options, const Trai
   unless(reader.has_adapter, {"lora_rank", "lora_alpha", "lora_dropout"}, "an adapter");
   unless(!on_pairs, {"lora_dropout"}, "SFT");
   unless(settings.pairs.needs_own_answers(), {"wrong_beyond"}, "negatives that use a model's own errors");
-  unless(settings.view == Framing::locate, {"detector"}, "--view locate");
+  unless(uses_detector(settings.view), {"detector"}, "--view auto or locate");
   return idle;
 }
 

@@ -149,7 +149,7 @@ Difference estimate_difference(const Outcomes& a, const Outcomes& b, Clusters cl
 
 std::vector<double> holm(std::span<const double> p_values) {
   std::vector<std::size_t> order(p_values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](std::size_t i) { return p_values[i]; });
   std::vector<double> corrected(order.size());
   double highest = 0;

@@ -46,8 +46,8 @@ Pen::~Pen() {
 
 double Pen::advance(std::string_view character) {
   if (character.size() > 1) return terminal_columns(character) > 1 ? 14 : 9;
-  if (std::string_view("iljtfr.,:;!|'()[] -").find(character) != std::string_view::npos) return 4.6;
-  if (std::string_view("mwMW@%").find(character) != std::string_view::npos) return 12.4;
+  if (std::string_view("iljtfr.,:;!|'()[] -").contains(character)) return 4.6;
+  if (std::string_view("mwMW@%").contains(character)) return 12.4;
   return character >= "A" && character <= "Z" ? 9.4 : 7.7;
 }
 

@@ -11,8 +11,8 @@ Json published_figure(const Results& results, const TestResults& test, const Arm
       arm.varied.contains("model") ? "" : reader.value("base", reader.value("name", ""));
   // A number must match to its end, so that 0.1 is not taken for 0.15.
   const auto has = [&](const std::string& part) {
-    const bool number = part.find('=') != std::string::npos && parse_number(part.substr(part.rfind('=') + 1));
-    return (settings + model).find(number ? part + "," : part) != std::string::npos;
+    const bool number = part.contains('=') && parse_number(part.substr(part.rfind('=') + 1));
+    return (settings + model).contains(number ? part + "," : part);
   };
   for (const Json& entry : results.settings.value("published", Json::array())) {
     const auto fits = [&](const char* key, const std::string& value) {

@@ -16,9 +16,7 @@ std::string facet_words(const Json& facets, std::span<const std::string> keys) {
       if (std::ranges::count(keys, "objective") == 0) parts.push_back(objective);
     } else if (const std::string name = value_text(facets.at(key)); key == "source") {
       // Such a name would run into the sentence around it.
-      parts.push_back(name.find(',') != std::string::npos || name.find(" and ") != std::string::npos
-                          ? strf("“{}”", name)
-                          : name);
+      parts.push_back(name.contains(',') || name.contains(" and ") ? strf("“{}”", name) : name);
     } else if (key == "scale" && !parts.empty()) {
       parts.back() += strf(" ({} images)", count_text(facets.at(key)));
     } else {

@@ -94,7 +94,7 @@ class Conversation {
   void add(char c) {
     if (reasoning_) return;
     reply_ += c;
-    spoken_ = spoken_ || std::string_view(" \t\r\n#*").find(c) == std::string_view::npos;
+    spoken_ = spoken_ || !std::string_view(" \t\r\n#*").contains(c);
   }
 
   // False once the reply is over.
@@ -141,7 +141,7 @@ std::string reply_in(std::string_view text) {
       continue;
     }
     const char c = rest[0];
-    if (c != ' ' && c != '*') starts_sentence = std::string_view("\n.?!#").find(c) != std::string_view::npos;
+    if (c != ' ' && c != '*') starts_sentence = std::string_view("\n.?!#").contains(c);
     conversation.add(c);
     rest.remove_prefix(1);
   }

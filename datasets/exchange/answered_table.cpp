@@ -17,7 +17,7 @@ namespace {
 std::optional<std::size_t> find_answer(std::span<const std::string> header, const DataRequest& request) {
   const ColumnNames names(request.columns);
   if (const auto prediction = names.find(header, "prediction")) return prediction;
-  if (plain_name(join(request.columns, ",")).find("prediction=") != std::string::npos) return std::nullopt;
+  if (plain_name(join(request.columns, ",")).contains("prediction=")) return std::nullopt;
   const auto answer = find_column(header, std::array<std::string, 2>{"modelanswer", "answer"});
   if (!answer) return std::nullopt;
   std::vector<std::string> others(header.begin(), header.end());

@@ -155,7 +155,7 @@ Answer LabelColumns::truth_of(const Table::Row& row) const {
   if (!hour_ || (cell(row, hour_).empty() && cell(row, minute_).empty() && !time.empty()))
     return read_time(time, stated);
   const Answer truth = read_hour_and_minute(cell(row, hour_), cell(row, minute_), stated);
-  if (time.find(':') == std::string_view::npos) return truth;
+  if (!time.contains(':')) return truth;
   const Answer also = parse_answer(time);
   if (also.time() && also.time() != truth.time()) {
     throw BadRow(
@@ -169,7 +169,7 @@ Answer LabelColumns::truth_of(const Table::Row& row) const {
 void LabelColumns::require_one_time(const Table::Row& row, Answer truth) const {
   for (const std::size_t column : other_times_) {
     const std::string_view text = cell(row, column);
-    const auto other = text.find(':') == std::string_view::npos ? std::nullopt : parse_answer(text).time();
+    const auto other = !text.contains(':') ? std::nullopt : parse_answer(text).time();
     if (other && other != truth.time()) {
       throw BadRow(strf(
           "the columns {} and {} give different times. Choose with --columns time={} or --columns time={}",

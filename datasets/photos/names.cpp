@@ -31,7 +31,7 @@ boost::regex compile(std::string_view pattern) {
        {"{ampm}", R"((?<half>[ap]\.?m\.?))"},
        {"*", "[^/]*"}}};
   std::string expression = "(?:.*/)?";
-  if (pattern.find("{ampm}") == std::string_view::npos) expression += "(?<half>)";
+  if (!pattern.contains("{ampm}")) expression += "(?<half>)";
   while (!pattern.empty()) {
     const auto* part =
         std::ranges::find_if(parts, [&](const auto& p) { return pattern.starts_with(p.first); });
@@ -87,7 +87,7 @@ bool is_capture_name(const std::string& stem, const std::string& folder) {
   // The date must be the name of the picture's own folder, or end in it.
   boost::smatch date;
   return boost::regex_match(stem, only_numbers) && boost::regex_search(folder, date, date_form()) &&
-         date.suffix().str().find('/') == std::string::npos;
+         !date.suffix().str().contains('/');
 }
 
 // A pattern for each place in a name, from `start` on, where a time could stand.
@@ -196,8 +196,7 @@ class UsualNames {
     std::vector<std::string> options;
     for (const std::string& pattern : patterns_for(stem, dated ? date.position() + date.length() : 0)) {
       const std::string option = strf("--name-pattern '{}'", pattern);
-      if (pattern.find('\'') == std::string::npos && std::ranges::count(options, option) == 0 &&
-          reads_all(pattern))
+      if (!pattern.contains('\'') && std::ranges::count(options, option) == 0 && reads_all(pattern))
         options.push_back(option);
       if (capture) break;
     }
@@ -225,7 +224,7 @@ class UsualNames {
 
 NameReader name_reader(const std::string& pattern, std::vector<std::string> all) {
   if (pattern.empty()) return UsualNames(std::move(all));
-  if (pattern.find("{hour}") == std::string::npos || pattern.find("{minute}") == std::string::npos) {
+  if (!pattern.contains("{hour}") || !pattern.contains("{minute}")) {
     throw InputError(
         strf("--name-pattern is {}, but must hold {{hour}} and {{minute}}, as in '*_{{hour}}_{{minute}}'. "
              "Correct it.",

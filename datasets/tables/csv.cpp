@@ -62,7 +62,7 @@ class Records {
     rest_ = std::make_shared<arrow::Buffer>(before.substr(record.size()));
     if (!arrow::util::ValidateUTF8(record)) refuse("the text is not UTF-8. Save the file as CSV UTF-8");
     // The chunker's vector search stops at a NUL, and may then miss a quote or a line end.
-    if (record.find('\0') != std::string_view::npos)
+    if (record.contains('\0'))
       refuse("the text holds a NUL character. Remove it, or save the file as CSV UTF-8");
     if (!ends || (lines_in(record) > 1 && std::ranges::count(record, '"') % 2 == 1)) {
       refuse("a quote opens and is never closed, which would swallow the rows below. Close it");

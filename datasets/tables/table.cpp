@@ -64,7 +64,7 @@ Table read_table(const fs::path& path, const HeaderTest& is_header) {
 
 std::string plain_name(std::string_view name) {
   std::string plain = lower(trim(name));
-  std::erase_if(plain, [](char c) { return std::string_view(" _-./").find(c) != std::string_view::npos; });
+  std::erase_if(plain, [](char c) { return std::string_view(" _-./").contains(c); });
   return plain;
 }
 

@@ -6,7 +6,7 @@
 namespace clocksmith {
 
 void WeightStore::ignore(std::string_view part) {
-  std::erase_if(untaken_, [&](const auto& entry) { return entry.first.find(part) != std::string::npos; });
+  std::erase_if(untaken_, [&](const auto& entry) { return entry.first.contains(part); });
 }
 
 void WeightStore::finish() const {

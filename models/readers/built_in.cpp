@@ -10,8 +10,8 @@ const Json* BuiltInReaders::config_named(const std::string& model) const {
   return found == configs_.end() ? nullptr : &*found;
 }
 
-ReaderTraits BuiltInReaders::traits(const Json& /*config*/) const {
-  return {{150'000, 3e-3, 3e-3, 3e-3}, {20'000, 3e-4, 3e-4, 3e-4}, {12'800, dpo_rate_, dpo_rate_, dpo_rate_}};
+ReaderTraits built_in_traits(double dpo_rate) {
+  return {{150'000, 3e-3, 3e-3, 3e-3}, {20'000, 3e-4, 3e-4, 3e-4}, {12'800, dpo_rate, dpo_rate, dpo_rate}};
 }
 
 Json BuiltInReaders::describe(const std::string& model, const ReaderOptions& options) const {

@@ -11,12 +11,12 @@ class BuiltInReaders final : public ReaderType {
 
   /// Only these readers' configs have `key`. Their names do not tell, since stored models of two kinds are
   /// called tiny.
-  BuiltInReaders(std::vector<Json> configs, std::string key, Make make, double dpo_rate)
-      : configs_(std::move(configs)), key_(std::move(key)), make_(make), dpo_rate_(dpo_rate) {}
+  BuiltInReaders(std::vector<Json> configs, std::string key, Make make, ReaderTraits traits)
+      : configs_(std::move(configs)), key_(std::move(key)), make_(make), traits_(traits) {}
 
   bool makes(const std::string& model) const override { return config_named(model) != nullptr; }
   bool owns(const Json& config) const override { return config.contains(key_); }
-  ReaderTraits traits(const Json& config) const override;
+  ReaderTraits traits(const Json& /*config*/) const override { return traits_; }
   Json describe(const std::string& model, const ReaderOptions& options) const override;
   std::shared_ptr<Reader> create(const std::string& model, const ReaderOptions& options,
                                  std::int64_t seed) const override;
@@ -29,8 +29,11 @@ class BuiltInReaders final : public ReaderType {
   std::vector<Json> configs_;
   std::string key_;
   Make make_;
-  double dpo_rate_;
+  ReaderTraits traits_;
 };
+
+/// The usual training defaults of such readers.
+ReaderTraits built_in_traits(double dpo_rate);
 
 template <class Kind>
 std::shared_ptr<Reader> make_built_in(const Json& config, at::Generator generator) {

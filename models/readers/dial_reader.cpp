@@ -25,6 +25,8 @@ class Autocast {
   at::DeviceType type_;
 };
 
+}  // namespace
+
 Decoded best_of(const at::Tensor& table) {
   const at::Tensor times = table.narrow(1, 0, ClockTime::positions).exp().unflatten(1, {12, 60});
   const at::Tensor no_clock = table.narrow(1, Answer::no_clock_code, 1).exp();
@@ -36,10 +38,10 @@ Decoded best_of(const at::Tensor& table) {
           at::where(declines, no_clock, near.flatten(1).gather(1, best)).squeeze(1)};
 }
 
-}  // namespace
-
 Decoded DialDistribution::decode() {
-  return best_of(table());
+  Decoded best = best_of(table());
+  best.dials = dials();
+  return best;
 }
 
 Json DialReader::configured(Json config, const ReaderOptions& options, bool for_training) {
@@ -80,12 +82,15 @@ std::unique_ptr<DialDistribution> DialReader::in_precision(const at::Tensor& ima
 }
 
 Decoded DialReader::answer(const ReaderInput& input) {
-  const at::Tensor plain = in_precision(input.images)->table();
-  if (!mirrors()) return best_of(plain);
+  const auto plain = in_precision(input.images);
+  if (!mirrors()) return plain->decode();
   // In a mirror, t minutes past 12 look like t minutes to 12.
   const auto parts =
       in_precision(input.images.flip(3))->table().split_with_sizes({1, ClockTime::positions - 1, 1}, 1);
-  return best_of(((plain + at::cat({parts[0], parts[1].flip(1), parts[2]}, 1)) / 2).log_softmax(1));
+  Decoded best =
+      best_of(((plain->table() + at::cat({parts[0], parts[1].flip(1), parts[2]}, 1)) / 2).log_softmax(1));
+  best.dials = plain->dials();
+  return best;
 }
 
 at::Tensor standardised(const at::Tensor& images) {

@@ -9,7 +9,13 @@ class DialDistribution : public AnswerDistribution {
  public:
   at::Tensor log_probs(const at::Tensor& answers) override { return table().gather(1, answers); }
   Decoded decode() override;
+
+  /// As in Decoded, where the reader finds the dial.
+  virtual at::Tensor dials() { return {}; }
 };
+
+/// The likeliest answer of each row of a table, with its confidence.
+Decoded best_of(const at::Tensor& table);
 
 /// A reader of square images that gives such distributions. Its config says whether it learns from mirror
 /// images too.
@@ -43,9 +49,10 @@ class DialReader : public Reader {
   /// fp32.
   virtual std::unique_ptr<DialDistribution> forward(const at::Tensor& images) = 0;
 
- private:
+  /// `forward`, in the reader's precision.
   std::unique_ptr<DialDistribution> in_precision(const at::Tensor& images);
 
+ private:
   Json config_;
   bool bf16_ = false;
 };

@@ -41,7 +41,8 @@ Json plain_config() {
 }  // namespace
 
 const ReaderType& plain_readers() {
-  static const BuiltInReaders type({plain_config()}, "harmonics", make_built_in<PlainReader>, 3e-5);
+  static const BuiltInReaders type({plain_config()}, "harmonics", make_built_in<PlainReader>,
+                                   built_in_traits(3e-5));
   return type;
 }
 

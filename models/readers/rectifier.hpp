@@ -21,6 +21,11 @@ class Rectifier : public torch::nn::Module {
   struct Output {
     std::vector<at::Tensor> maps;  // after each look
     at::Tensor absent;             // [batch, 1]: the logit that there is no clock
+
+    /// The last map, through which a share `follow` of the answer's gradient reaches the rectifier.
+    at::Tensor last_map(double follow) const {
+      return follow > 0 ? at::lerp(maps.back().detach(), maps.back(), follow) : maps.back().detach();
+    }
   };
 
   /// Each stage's input has `size` pixels along its side.

@@ -12,6 +12,11 @@ using enum Material;
 constexpr std::array<std::string_view, 12> roman_texts{"I",   "II",   "III", "IIII", "V",  "VI",
                                                        "VII", "VIII", "IX",  "X",    "XI", "XII"};
 
+// -1 for a numeral of the lower half that is turned to be read.
+double facing(int hour, bool feet_down) {
+  return feet_down && hour > 3 && hour < 9 ? -1 : 1;
+}
+
 // One dial, from its edge inwards: the minute track, the band of the hours, and the middle.
 class DialPainter {
  public:
@@ -209,7 +214,7 @@ class DialPainter {
   void hour_mark(int hour, double outer, double width, bool dots) {
     const Point edge = mark(hour * 5);
     const Point from = edge * (outer - (band_ - inner_));
-    if (const auto twelve = part("twelve").below(4);
+    if (const auto twelve = part("twelve").integer(0, 3);
         dial_.varied && hour == 12 && twelve < (heavy_ ? 1 : 3)) {
       const Point side{std::max(0.04, width), 0};
       if (twelve == 0) brush_.polygon(std::array{edge * outer - side * 2, edge * outer + side * 2, from});
@@ -237,7 +242,7 @@ class DialPainter {
     const bool dots = random.chance(0.2);
     const bool four_strokes = random.chance(0.7);
     const double outer = dial_.numerals == NumeralKind::none && random.chance(0.6) ? edge_ : band_;
-    bool feet_down = false;  // radial numerals of the lower half are turned to be read
+    bool feet_down = false;
     if (auto own = random.fork("varied"); dial_.varied) {
       if (own.chance(clock_.kind == ClockKind::watch ? 0.4 : 0.06))
         every = std::array{2, 3, 6, 12}.at(own.below(4));
@@ -258,7 +263,7 @@ class DialPainter {
         const double width = std::min(narrowing, 0.46 * (inner_ + height / 2) / (height * outline.width));
         const Point inset = radial ? way : Point{way.x * std::max(0.8, outline.width * width), way.y};
         brush_.glyph(outline, edge * band_ - inset * (height / 2), height, width,
-                     radial ? way * (feet_down && hour > 3 && hour < 9 ? -1 : 1) : Point{0, -1});
+                     radial ? way * facing(hour, feet_down) : Point{0, -1});
       }
     }
     brush_.fill(dial_.ink);

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -35,6 +36,18 @@ def test_an_installation_stands_alone_and_serves_other_projects():
         assert not [
             path for path in [*loaded, *(p.resolve() for p in prefix.rglob("*"))] if path.is_relative_to(ROOT)
         ]
+        card = run(
+            "eval",
+            "--model",
+            "shipped:reader",
+            "--data",
+            "render:wild",
+            "--count",
+            20,
+            "--json",
+            program=prefix / "bin/clocksmith",
+        )
+        assert json.loads(card.stdout)["full_acc"] > 0.7
         assert "dpo_swap" in run("demo", "--dry-run", program=prefix / "bin/clocksmith").stdout
 
         search = f"-DCMAKE_PREFIX_PATH={prefix};{sys.base_prefix}"
@@ -56,7 +69,7 @@ def test_an_installation_stands_alone_and_serves_other_projects():
 )
 def test_a_bundle_trains_with_only_the_wheel(photos):
     archive = Path(os.environ["CLOCKSMITH_TEST_BUNDLE"])
-    assert archive.stat().st_size <= 45 << 20
+    assert archive.stat().st_size <= 52 << 20
     shutil.unpack_archive(archive, ".", filter="data")
     program = Path("clocksmith/bin/clocksmith").resolve()
     wheel = ROOT / ".env/wheel"

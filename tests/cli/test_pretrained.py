@@ -64,8 +64,8 @@ def test_the_locator_finds_a_clock_falls_back_and_remembers(model, scenes, hub):
     assert "1 of 2 images" in done.stderr
 
 
-def test_the_detector_runs_only_when_asked_for(model):
+def test_detr_is_needed_only_when_asked_for(model):
     Image.new("RGB", (640, 480)).save("large.png")
     no_hub = {"PATH": ""}
-    assert "--view locate" in run("read", "--model", model, "large.png", env=no_hub).stderr
-    refused("read", "--model", model, "--view", "locate", "large.png", env=no_hub, saying="--view whole")
+    run("read", "--model", model, "large.png", env=no_hub)
+    refused("read", "--model", model, "--view", "locate", "large.png", env=no_hub, saying="shipped:detector")

@@ -58,7 +58,9 @@ def test_a_wild_set_opens_and_grows():
 
 def readings(model):
     run("export", SECOND / "wild", "--format", "imagefolder", "--out", "pictures")
-    return as_json("read", "--model", SECOND / model, *sorted(Path("pictures").rglob("*.jpg")))
+    return as_json(
+        "read", "--model", SECOND / model, "--view", "box", *sorted(Path("pictures").rglob("*.jpg"))
+    )
 
 
 def test_a_tiny_model_reads_as_it_did():

@@ -2,16 +2,24 @@
 
 import copy
 import json
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.optim.lr_scheduler import CosineAnnealingLR, LambdaLR, SequentialLR
 
 from tests.reference.programs import Programs, Saved, apart, verdict
+from tests.reference.torch_oriented import OrientedReader
 from tests.reference.torch_polar import PolarReader
 from tests.reference.torch_reader import Reader, adamw, dpo_loss
 
 STAGES = ("sft", "dpo")
+TWINS: dict[str, Any] = {
+    "plain": Reader,
+    "tiny": PolarReader,
+    "small": PolarReader,
+    "oriented": OrientedReader,
+}
 
 
 def results(trace: Saved, stage: str) -> tuple[Tensor, Tensor]:
@@ -23,7 +31,7 @@ def repeat_in_pytorch(trace: Saved, stage: str) -> tuple[Tensor, Tensor]:
     settings = json.loads(trace.metadata[f"{stage}.settings"])
     config = json.loads(trace.metadata["reader"])
     prefix = f"{stage}.weights."
-    reader = Reader(config) if config["name"] == "plain" else PolarReader(config)
+    reader = TWINS[config["name"]](config)
     reader.load_clocksmith(
         {k.removeprefix(prefix): v for k, v in trace.tensors.items() if k.startswith(prefix)}
     )
@@ -69,14 +77,16 @@ def agree(
 
 def check(programs: Programs) -> bool:
     verdicts = []
-    for model in ("plain", "tiny", "small"):
+    for model in TWINS:
         trace = programs.saved_by("trace", model, "cpu", "fp32", "kernels")
         cpu = [results(trace, stage) for stage in STAGES]
         verdicts.append(
             agree(f"{model}, PyTorch", cpu, [repeat_in_pytorch(trace, stage) for stage in STAGES], 2e-3)
         )
         ways = [("fp32", "kernels", 1e-2), ("fp32", "graphs", 1e-2), ("bf16", "graphs", 0.1)]
-        for precision, launch, tolerance in ways if programs.device != "cpu" and model == "tiny" else []:
+        for precision, launch, tolerance in (
+            ways if programs.device != "cpu" and model in ("tiny", "oriented") else []
+        ):
             other = programs.saved_by("trace", model, programs.device, precision, launch)
             name = f"{model}, {programs.device} in {precision} with {launch}"
             verdicts.append(agree(name, [results(other, stage) for stage in STAGES], cpu, tolerance))

@@ -78,14 +78,15 @@ class Look(nn.Sequential):
         return result
 
 
-class PolarReader(nn.Module):
-    def __init__(self, config: dict[str, Any]) -> None:
+class PolarTrunk(nn.Module):
+    def __init__(self, config: dict[str, Any], radii: Tensor) -> None:
         super().__init__()
         self.config = config
+        self.radii = radii[:, None]
         self.rectifier = nn.ModuleDict(
             {f"look{i}": Look(config["look_blocks"], config["look_size"]) for i in range(config["looks"])}
         )
-        inputs, rows, directions, width = 3, config["radii"], config["rays"], config["width"]
+        inputs, rows, directions, width = 3, len(radii), config["rays"], config["width"]
         self.overlap = 0
         for index, (channels, along, across, along_stride, across_stride) in enumerate(config["blocks"]):
             padding = ((along - along_stride + 1) // 2, 0)
@@ -101,8 +102,6 @@ class PolarReader(nn.Module):
             self.add_module(f"opposite{index}", Block(2 * width, width, (1, 1), (1, 1), (0, 0)))
             self.add_module(f"beside{index}", Block(width, width, (1, 3), (1, 1), (0, 0), wrap=1))
             self.add_module(f"whole{index}", nn.Linear(2 * width, width))
-        self.hands = nn.Linear(width, 2)
-        self.compass = nn.Parameter(torch.zeros(directions, width))
 
     def load_clocksmith(self, weights: dict[str, Tensor]) -> None:
         parts = {
@@ -137,10 +136,8 @@ class PolarReader(nn.Module):
             absent = absent + output[:, 8:]
         return maps, absent
 
-    def forward(self, images: Tensor) -> State:
-        config = self.config
-        maps, absent = self.rectify(images)
-        radius = (torch.arange(config["radii"]) + 0.5)[:, None] * 1.04 / config["radii"] + 0.02
+    def features(self, images: Tensor, maps: list[Tensor], compass: Tensor | float) -> Tensor:
+        config, radius = self.config, self.radii
         angle = (
             torch.arange(-self.overlap, config["rays"] - self.step + self.overlap + 1)
             * math.tau
@@ -150,14 +147,26 @@ class PolarReader(nn.Module):
         x = standardised(sample(images, followed, radius * angle.sin(), -radius * angle.cos()))
         for index in range(len(config["blocks"])):
             x = self.get_submodule(f"block{index}")(x)
-        x = self.ray(x) + self.compass.T[:, None]
+        x = self.ray(x) + compass
         for index in range(config["mixers"]):
             opposite, beside, whole = (
                 self.get_submodule(f"{name}{index}") for name in ("opposite", "beside", "whole")
             )
             summary = whole(torch.cat([x.flatten(2).max(2).values, x.mean((2, 3))], 1))[..., None, None]
             x = x + beside(opposite(torch.cat([x, x.roll(x.shape[3] // 2, 3)], 1)) + summary)
-        scores = self.hands(x[:, :, 0].mT)
+        features: Tensor = x[:, :, 0].mT
+        return features
+
+
+class PolarReader(PolarTrunk):
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__(config, (torch.arange(config["radii"]) + 0.5) * 1.04 / config["radii"] + 0.02)
+        self.hands = nn.Linear(config["width"], 2)
+        self.compass = nn.Parameter(torch.zeros(config["rays"] // self.step, config["width"]))
+
+    def forward(self, images: Tensor) -> State:
+        maps, absent = self.rectify(images)
+        scores = self.hands(self.features(images, maps, self.compass.T[:, None]))
         hour, minute = blend(scores[..., 0], 720, 0.7), blend(scores[..., 1], 60, 0.5)
         times = (hour.view(-1, 12, 60) + minute[:, None]).flatten(1).log_softmax(1)
         return (

@@ -52,9 +52,9 @@ void trace_training(const std::vector<std::string>& arguments) {
   for (const std::string stage : {"sft", "dpo"}) {
     options.objective = stage;
     const TrainSettings settings = with_defaults(options, traits_of(reader->config()), false);
-    Schedule schedule = labelled_examples(feed, reader->mirrors(), settings, "sft");
+    Schedule schedule = labelled_examples(feed, *reader, settings, "sft");
     if (stage == "dpo") {
-      const Schedule pool = pair_pool(feed, reader->mirrors(), settings);
+      const Schedule pool = pair_pool(feed, *reader, settings);
       schedule = pair_schedule(pool, score_pool(*reader, feed, pool, settings, compute), settings).schedule;
     }
     record_inputs(stage, *reader, feed, schedule, trace.tensors);

@@ -51,15 +51,14 @@ TEST_CASE("DPO starts at ln 2, and leaves the reference and the statistics as th
   ImageFeed feed(data, reader->processor(), Framing::box, compute, 1000);
   const TrainSettings sft = complete({.optimisation = {.samples = 320, .batch = 16, .rate = 1e-3}});
   const TempFolder sft_folder;
-  fit(*reader, feed, labelled_examples(feed, reader->mirrors(), sft, "sft"), sft, compute,
-      {sft_folder.path()});
+  fit(*reader, feed, labelled_examples(feed, *reader, sft, "sft"), sft, compute, {sft_folder.path()});
 
   const auto frozen = new_reader("plain", {}, 1);
   copy_tensors(reader->weights(), frozen->weights(), {});
   const TrainSettings dpo = complete({.objective = "dpo",
                                       .optimisation = {.samples = 160, .batch = 16, .rate = 1e-3},
                                       .pairs = {.images = 100}});
-  const Schedule pool = pair_pool(feed, reader->mirrors(), dpo);
+  const Schedule pool = pair_pool(feed, *reader, dpo);
   const Reference reference = score_pool(*reader, feed, pool, dpo, compute);
   const Schedule pairs = pair_schedule(pool, reference, dpo).schedule;
 
@@ -98,10 +97,10 @@ TEST_CASE("in bf16, the policy is no further from its reference than bf16 is fro
   ImageFeed feed(some_clocks(16), reader->processor(), Framing::box, {}, 1000);
   const TrainSettings sft = complete({.optimisation = {.samples = 64, .batch = 16}});
   const TempFolder folder;
-  fit(*reader, feed, labelled_examples(feed, reader->mirrors(), sft, "sft"), sft, {}, {folder.path()});
+  fit(*reader, feed, labelled_examples(feed, *reader, sft, "sft"), sft, {}, {folder.path()});
 
   const TrainSettings dpo = complete({.objective = "dpo", .pairs = {.images = 16}});
-  const Schedule pool = pair_pool(feed, reader->mirrors(), dpo);
+  const Schedule pool = pair_pool(feed, *reader, dpo);
   const Compute half{.bf16 = true};
   const Reference reference = score_pool(*reader, feed, pool, dpo, half);
   const at::Tensor rounding =
@@ -131,7 +130,7 @@ TEST_CASE("matched arms train on the same pixels") {
       {.objective = "dpo", .pairs = {.images = 300, .match = {Negatives::pure_swap, Negatives::random}}});
   const Compute compute;
   ImageFeed feed(data, reader->processor(), Framing::box, compute, 0);
-  const Schedule pool = pair_pool(feed, reader->mirrors(), settings);
+  const Schedule pool = pair_pool(feed, *reader, settings);
   const Reference reference = score_pool(*reader, feed, pool, settings, compute);
   settings.pairs.rules.negatives = Negatives::pure_swap;
   const PairSchedule swap = pair_schedule(pool, reference, settings);
@@ -160,7 +159,7 @@ TEST_CASE("in every example, mirrored or not, the landmarks and the answer say w
     effects = { blur_chance = 0, noise_chance = 0 })");
   const auto reader = new_reader("tiny", {}, 0);
   ImageFeed feed(rendered_set("clocks", {preset, {}}, 200), reader->processor(), Framing::box, {}, 0);
-  const Schedule schedule = labelled_examples(feed, reader->mirrors(), complete({}), "sft");
+  const Schedule schedule = labelled_examples(feed, *reader, complete({}), "sft");
   Augmenter augment;
   int mirrored = 0;
   for (std::int64_t position = 0; position < 200; ++position) {
@@ -209,7 +208,7 @@ TEST_CASE("the hardest negative is the likeliest answer that is clearly wrong") 
   const auto reader = new_reader("plain", {}, 3);
   const TrainSettings dpo = complete({.objective = "dpo", .pairs = {{Negatives::hardest, 200}, 64}});
   ImageFeed feed(some_clocks(64), reader->processor(), Framing::box, {}, 1000);
-  const Schedule pool = pair_pool(feed, reader->mirrors(), dpo);
+  const Schedule pool = pair_pool(feed, *reader, dpo);
   const Reference reference = score_pool(*reader, feed, pool, dpo, {});
   const auto batch = training_batches(feed, pair_schedule(pool, reference, dpo).schedule, 0, 64, 64)
                          .next()
@@ -235,7 +234,7 @@ TEST_CASE("a preference arm and its control differ in the preference loss alone"
   const auto reader = new_reader("tiny", {}, 0);
   const TrainSettings dpo = complete({.objective = "dpo", .pairs = {{Negatives::random}, 16}});
   ImageFeed feed(some_clocks(16), reader->processor(), Framing::box, {}, 1000);
-  const Schedule pool = pair_pool(feed, reader->mirrors(), dpo);
+  const Schedule pool = pair_pool(feed, *reader, dpo);
   const Schedule pairs = pair_schedule(pool, score_pool(*reader, feed, pool, dpo, {}), dpo).schedule;
   const auto batch = training_batches(feed, pairs, 0, 16, 16).next().value_or(TrainingBatch{});
   Augmenter augment;

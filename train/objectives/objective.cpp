@@ -21,7 +21,7 @@ Prepared Objective::prepare(const RunInputs& run) const {
   if (uses_pairs()) return prepare_pairs(run);
   ImageFeed feed(run.data, run.reader.processor(), run.settings.view, run.compute,
                  static_cast<std::size_t>(run.settings.optimisation.samples));
-  Schedule schedule = labelled_examples(feed, run.reader.mirrors(), run.settings, "sft");
+  Schedule schedule = labelled_examples(feed, run.reader, run.settings, "sft");
   return {std::move(feed), std::move(schedule)};
 }
 

@@ -189,7 +189,7 @@ void check_settings(const ExportSettings& settings, const Dataset& data) {
     throw InputError(
         strf("--format is {}, which has no prompts or pairs. Use trl, llamafactory or llava.", format));
   }
-  if (settings.prompt.find("<image>") != std::string::npos) {
+  if (settings.prompt.contains("<image>")) {
     throw InputError("--prompt holds <image>, which the export adds where it belongs. Remove it.");
   }
   if (settings.format == ExportFormat::control && !is_rendered(data)) {
