@@ -38,7 +38,7 @@ constexpr std::array commands{
     Command{"eval", "--model DIR --data DATA [--json]", "Score a reader on images that it has not seen."},
     Command{"score", "PREDICTIONS [PREDICTIONS] [--data DATA] [--json] [--save FILE]",
             "Score any model's answers, or compare two.", score_command},
-    Command{"read", "--model DIR IMAGE_OR_FOLDER...", "Read the time in pictures."},
+    Command{"read", "IMAGE_OR_FOLDER... [--model DIR]", "Find the clock in pictures, and read its time."},
     Command{"study", "STUDY.toml --out DIR [--set KEY=VALUE] [--dry-run | --status] [--jobs N | --slurm]",
             "Cross sources, scales, objectives and seeds."},
     Command{"report", "DIR... [--out DIR]",

@@ -26,9 +26,10 @@ fs::path folder_of(const fs::path& model) {
 Model hub_model_as_it_is(const std::string& name, const ReaderOptions& options) {
   if (!HubCheckpoint::is_hub_name(name) && !fs::exists(fs::path(name) / config_name) &&
       !fs::exists(fs::path(name) / adapter_config_name)) {
-    throw InputError(strf(
-        "the model {} is not a folder that `clocksmith train` wrote, nor a published VLM. Check the path.",
-        quote(name)));
+    throw InputError(
+        strf("the model {} is not a folder that `clocksmith train` wrote, nor a published VLM. Check the "
+             "path, train it first, or use {}.",
+             quote(name), shipped_reader));
   }
   Model model = new_model(name, options, 0);
   if (!traits_of(model.reader->config()).generates_text) {

@@ -101,6 +101,7 @@ std::string scorecard_text(const Json& card) {
   if (card.contains("view")) text += strf(", {} view", card.at("view").get<std::string>());
   for (const auto& [key, words] : {std::pair{"left_out", "left out as seen in training"},
                                    {"skipped", "bad rows skipped"},
+                                   {"not_located", "in which no clock was found"},
                                    {"missing", "with no answer"},
                                    {"several_times", "whose answers hold several times"}}) {
     if (card.value(key, 0) > 0) text += strf(", {} {}", number(key, 1, 0), words);

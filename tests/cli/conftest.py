@@ -39,6 +39,9 @@ def hub(monkeypatch):
 
     monkeypatch.setenv("HF_HUB_OFFLINE", USER_IS_OFFLINE)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", USER_IS_OFFLINE != "0")
+    # The client overflows on a timeout of over 24 days, which some hosts set to mean none.
+    timeout = min(huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT, 3600)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", timeout)
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{sys.base_prefix}/bin")
 
     def need(*names):

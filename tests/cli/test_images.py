@@ -176,6 +176,8 @@ def test_the_cache_follows_content_and_survives_damage(model):
             model,
             "--data",
             "data",
+            "--view",
+            "box",
             "--save",
             "p.csv",
             env={"CLOCKSMITH_CACHE": "cache"},

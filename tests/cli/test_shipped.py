@@ -137,6 +137,7 @@ def scenes():
 def test_eval_and_audit_find_the_clock_in_photos_without_boxes(scenes, model):
     card = as_json("eval", "--model", SHIPPED, "--data", scenes)
     assert (card["view"], card["not_located"], card["full_acc"]) == ("auto", 1, 1)
+    assert "1 in which no clock was found" in run("eval", "--model", SHIPPED, "--data", scenes).stdout
     own = ("eval", "--model", model, "--data", scenes)
     assert as_json(*own)["full_acc"] > 0.3 + as_json(*own, "--view", "box")["full_acc"]
     labels = Path(scenes, "labels.csv")

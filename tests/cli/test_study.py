@@ -281,7 +281,15 @@ def test_the_intervals_of_a_study_allow_for_groups(photos):
     )
     printed = run("study", "s.toml", "--out", "out").stdout
     scores = as_json(
-        "eval", "--model", f"out/{cells_of('out')[0]['folder']}", "--data", photos, "--group", "video"
+        "eval",
+        "--model",
+        f"out/{cells_of('out')[0]['folder']}",
+        "--data",
+        photos,
+        "--group",
+        "video",
+        "--view",
+        "box",
     )
     assert "60 images in 20 groups" in printed
     assert "[{:.1f}, {:.1f}]".format(*(100 * end for end in scores["full_acc_interval"])) in printed
