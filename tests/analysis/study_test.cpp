@@ -100,8 +100,8 @@ TEST_CASE("a table's text stays text in each format") {
   const TextTable table{{"Name", "N"}, {{"=1|*a*<b>\\$x_1%\n", "2"}}};
   CHECK(table.csv() == "Name,N\n\"'=1|*a*<b>\\$x_1%\n\",2\n");
   CHECK(table.markdown().ends_with("| =1\\|\\*a\\*\\<b\\>\\\\\\$x\\_1%  | 2 |\n"));
-  CHECK(table.latex().find(R"(=1\textbar{}*a*\textless{}b\textgreater{}\textbackslash{}\$x\_1\%  & 2 \\)") !=
-        std::string::npos);
+  CHECK(
+      table.latex().contains(R"(=1\textbar{}*a*\textless{}b\textgreater{}\textbackslash{}\$x\_1\%  & 2 \\)"));
 }
 
 TEST_CASE("wrapping loses no word, and no line is too wide") {
