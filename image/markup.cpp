@@ -9,8 +9,6 @@
 namespace clocksmith {
 namespace {
 
-const cv::Scalar yellow(255, 214, 0);
-
 // The hour hand is red and the minute hand blue. A green dot marks the twelve.
 void draw_reading(cv::Mat& rgb, const Homography& image_from_dial, ClockTime time) {
   constexpr int bits = 4;
@@ -31,6 +29,7 @@ void draw_reading(cv::Mat& rgb, const Homography& image_from_dial, ClockTime tim
 }
 
 void draw_label(cv::Mat& rgb, const std::optional<Box>& box, const Prediction& reading) {
+  const cv::Scalar yellow(255, 214, 0);
   const double scale = std::max(0.35, std::max(rgb.cols, rgb.rows) / 900.0);
   const int line = std::max(1, cvRound(2 * scale));
   const cv::Rect around = box ? cv::Rect(cv::Rect2f(box->x, box->y, box->width, box->height)) : cv::Rect();

@@ -1,6 +1,7 @@
 #include "inference/locator.hpp"
 
 #include <map>
+#include <ranges>
 #include <regex>
 
 #include "core/cache_file.hpp"
@@ -116,18 +117,16 @@ LocatedData located(const DatasetPtr& data, Framing view, const std::string& det
   const std::string weights = detector_key(view, detector);
   const std::vector<std::uint64_t> checksums = data->checksums(wanted);
   std::vector<std::optional<Detection>> detections(data->size());
-  std::map<std::size_t, CacheFile> files;
-  std::vector<std::size_t> missing;
+  std::map<std::size_t, CacheFile> missing;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     const CacheFile file("boxes", Digest().add(weights).add_value(checksums[i]).text());
     if (file.load({reinterpret_cast<char*>(&detections[wanted[i]].emplace()), sizeof(Detection)})) continue;
-    missing.push_back(wanted[i]);
-    files.emplace(wanted[i], file);
+    missing.emplace(wanted[i], file);
   }
-  search(*data, missing, named(view, detector), compute,
+  search(*data, std::ranges::to<std::vector>(std::views::keys(missing)), named(view, detector), compute,
          [&](std::size_t index, const std::vector<Detection>& clocks) {
            detections[index] = clocks.front();
-           files.at(index).store(bytes_of(std::span(clocks).first(1)));
+           missing.at(index).store(bytes_of(std::span(clocks).first(1)));
          });
   LocatedData result = boxed(data, view, detector, std::move(detections));
   if (view == Framing::locate && result.misses() > 0)

@@ -67,10 +67,4 @@ std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& 
   return predictions;
 }
 
-std::vector<Prediction> predict(Reader& reader, const DatasetPtr& data, Framing view, const Compute& compute,
-                                std::optional<std::int64_t> beyond) {
-  ImageFeed feed(data, reader.processor(), view, compute, data->size());
-  return predict(reader, feed, compute, beyond);
-}
-
 }  // namespace clocksmith

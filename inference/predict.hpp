@@ -15,8 +15,4 @@ Homography image_from_dial(const at::Tensor& dial, const Crop& crop, View view);
 std::vector<Prediction> predict(Reader& reader, ImageFeed& feed, const Compute& compute,
                                 std::optional<std::int64_t> beyond = {}, at::Tensor* dials = nullptr);
 
-/// The same, for data that is read only once.
-std::vector<Prediction> predict(Reader& reader, const DatasetPtr& data, Framing view, const Compute& compute,
-                                std::optional<std::int64_t> beyond = {});
-
 }  // namespace clocksmith

@@ -25,8 +25,7 @@ const ReaderType& type_making(const std::string& model) {
         strf("the model {} is trained already. To train it further, give it as --init.", quote(model)));
   throw InputError(
       strf("the model is {}, but must be tiny, small, oriented, plain, detector, hf:OWNER/NAME or a folder "
-           "that exists. Check "
-           "the name.",
+           "that exists. Check the name.",
            quote(model)));
 }
 

@@ -44,7 +44,7 @@ class DialPainter {
 
   void paint() {
     face();
-    const DialLayout layout{marks_, edge_, track_, band_, inner_, line_};
+    const DialLayout layout{marks_, edge_, track_, band_, inner_};
     if (dial_.patterned) pattern();
     if (dial_.varied) draw_hour_grounds(clock_, layout, brush_);
     if (dial_.picture) picture();
@@ -214,8 +214,8 @@ class DialPainter {
   void hour_mark(int hour, double outer, double width, bool dots) {
     const Point edge = mark(hour * 5);
     const Point from = edge * (outer - (band_ - inner_));
-    if (const auto twelve = part("twelve").integer(0, 3);
-        dial_.varied && hour == 12 && twelve < (heavy_ ? 1 : 3)) {
+    const int twelve = dial_.varied && hour == 12 ? part("twelve").integer(0, 3) : 3;  // 3 is a plain mark
+    if (twelve < (heavy_ ? 1 : 3)) {
       const Point side{std::max(0.04, width), 0};
       if (twelve == 0) brush_.polygon(std::array{edge * outer - side * 2, edge * outer + side * 2, from});
       for (const double sign : {-0.8, 0.8}) {

@@ -8,7 +8,6 @@ namespace clocksmith {
 struct DialLayout {
   Rim marks;  // the line that the marks follow
   double edge = 0, track = 0, band = 0, inner = 0;
-  double line = 0;  // the width of fine lines
 };
 
 // What a `varied` dial may have.
